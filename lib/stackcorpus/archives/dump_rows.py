@@ -176,5 +176,5 @@ def _among(values: pa.Int64Array, wanted: tuple[int, ...]) -> Mask:
 
 
 def _mask(values: pa.BooleanArray) -> Mask:
-    mask: Mask = values.fill_null(False).to_numpy(zero_copy_only=False)
+    mask: Mask = (values.fill_null(False) if values.null_count else values).to_numpy(zero_copy_only=False)
     return mask

@@ -26,6 +26,7 @@ _IS_WRITING = (
     f"(e.type_id = {BODY_WRITTEN} OR e.type_id IN {_listed(EDITS)} AND NOT e.user_id <=> {COMMUNITY_BOT})"
 )
 _IS_ROLLBACK = f"e.type_id IN {_listed(ROLLBACKS)}"
+_RESTORED = "translate(e.detail, 'ABCDEF', 'abcdef')"  # `lower` spends a second on loading Unicode's tables.
 # Replays the history, noting after each revision when the text then standing was written.
 _REPLAYED = f"""
     try_element_at(aggregate(
@@ -34,7 +35,7 @@ _REPLAYED = f"""
         (seen, e) -> array_append(seen, named_struct('revision', e.revision, 'written', CASE
             WHEN {_IS_WRITING} THEN e.creation_date
             WHEN {_IS_ROLLBACK} THEN coalesce(
-                try_element_at(filter(seen, s -> s.revision = lower(e.detail)), -1).written, e.creation_date)
+                try_element_at(filter(seen, s -> s.revision = {_RESTORED}), -1).written, e.creation_date)
             ELSE try_element_at(seen, -1).written END))
     ), -1).written
 """

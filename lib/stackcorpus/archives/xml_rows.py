@@ -46,10 +46,11 @@ class Rows:
 
     def raw(self, name: str, only: Mask | None = None) -> pa.BinaryArray:
         places = self.places[name]
-        return self.values.take(pa.array(places, mask=places < 0 if only is None else (places < 0) | ~only))
+        is_given = places >= 0 if only is None else (places >= 0) & only
+        # From buffers, because `pa.array` takes longer over a mask than `take` does over the values.
+        buffers = [pa.py_buffer(np.packbits(is_given, bitorder="little")), pa.py_buffer(places)]
+        return self.values.take(pa.Array.from_buffers(pa.int64(), len(places), buffers))
 
-    def where(self, kept: Mask) -> "Rows":
-        return Rows(self.values, {name: at[kept] for name, at in self.places.items()}, self.damaged[kept])
 
 
 def after_prolog(head: bytes, root: str) -> bytes:

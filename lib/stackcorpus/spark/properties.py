@@ -26,6 +26,14 @@ LOCAL = {
     # Nearly every value and every group is distinct, so these hash tables are built only to be dropped.
     "spark.hadoop.parquet.enable.dictionary": "false",
     "spark.sql.execution.useObjectHashAggregateExec": "false",
+    # Smaller row groups leave the heap before the collector has to move them.
+    "spark.hadoop.parquet.block.size": str(32 << 20),
+    "spark.hadoop.parquet.size.statistics.enabled": "false",
+    # With isolation, generated code is compiled once for the driver and again for its own tasks.
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.codegen.cache.maxEntries": "1000",
+    # It walks Python's stack and calls the JVM three times for every column expression.
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
     # Otherwise each large buffer goes back to the system, and the next one faults in page by page.
     "spark.executorEnv.MALLOC_MMAP_THRESHOLD_": str(32 << 20),
@@ -40,7 +48,10 @@ _JAVA_OPTIONS = (
     # On few cores the optimising compiler takes a sixth of the time, unless it keeps to the hottest code.
     "Tier4InvocationThreshold=80000 Tier4MinInvocationThreshold=10000 Tier4CompileThreshold=240000",
     "Tier4BackEdgeThreshold=300000 FreqInlineSize=100 InlineSmallCode=1000 MaxInlineLevel=9",
+    # The loop that Spark generates for a wide table would hold that compiler up for seconds.
+    "MaxNodeLimit=12000 NodeLimitFudgeFactor=1000",
 )
+JAVA_OPTIONS = " ".join(f"-XX:{option}" for option in " ".join(_JAVA_OPTIONS).split())
 
 # Only when we start the JVM too.
 OWN_JVM = {
@@ -48,7 +59,8 @@ OWN_JVM = {
     "spark.driver.memory": f"{max(2, CORES)}g",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.extraJavaOptions": " ".join(f"-XX:{option}" for option in " ".join(_JAVA_OPTIONS).split()),
+    # Python keeps half the cores busy, so more collector threads would only wait for each other.
+    "spark.driver.extraJavaOptions": f"{JAVA_OPTIONS} -XX:ParallelGCThreads={max(1, CORES // 2)}",
     "spark.python.daemon.module": "stackcorpus.spark.daemon",
 }
 
