@@ -1,5 +1,6 @@
 """The Delta tables, in a folder, on an object store or in a catalogue's schema."""
 
+import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from stackcorpus.storage import Place
 
 FORMAT_VERSION = 1
 _FORMAT_PROPERTY = "stackcorpus.format"
+_COMMIT = re.compile(r"([0-9]{20})\.json")
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,6 @@ class Table:
     name: str
     schema: pa.Schema
     keys: Sequence[str] = ()  # The only columns on which Delta keeps statistics.
-    partitions: Sequence[str] = ()
 
 
 def sql_text(text: str) -> str:
@@ -68,6 +69,8 @@ class Lake:
     def version(self, table: Table) -> int | None:
         if not self.exists(table):
             return None
+        if not is_catalog_schema(self.location):
+            return max(self._commits(table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
 
     def append(self, table: Table, rows: DataFrame) -> None:
@@ -103,7 +106,7 @@ class Lake:
         if not self.exists(table):
             self._create(table, rows)
             return
-        writer = rows.write.format("delta").mode(mode).options(**options).partitionBy(*table.partitions)
+        writer = rows.write.format("delta").mode(mode).options(**options)
         if is_catalog_schema(self.location):
             writer.saveAsTable(self.sql_name(table))
         else:
@@ -119,8 +122,6 @@ class Lake:
             writer = writer.tableProperty("delta.dataSkippingStatsColumns", ",".join(table.keys))
         else:
             writer = writer.tableProperty("delta.dataSkippingNumIndexedCols", "0")
-        if table.partitions:
-            writer = writer.partitionedBy(*map(F.col, table.partitions))
         if not is_catalog_schema(self.location) and (Place(self.location) / table.name).exists():
             writer.createOrReplace()  # A first write that failed left a folder with no commit in it.
         else:
@@ -130,8 +131,12 @@ class Lake:
     def _is_stored(self, table: Table) -> bool:
         if is_catalog_schema(self.location):
             return self.spark.catalog.tableExists(self.sql_name(table))
+        return bool(self._commits(table))
+
+    def _commits(self, table: Table) -> list[int]:
+        """The versions in a table's log. To list them takes a small part of the time of a query."""
         log = Place(self.location) / table.name / "_delta_log"
-        return any(name.endswith(".json") and name[0].isdigit() for name in log.files())
+        return [int(found[1]) for name in log.files() if (found := _COMMIT.fullmatch(name))]
 
     def _require_our_format(self, table: Table, stamp: str | None) -> None:
         if stamp is None:

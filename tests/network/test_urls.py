@@ -11,10 +11,10 @@ SITE = "superuser.com"
     [
         (urls.question_url(SITE, 4), "/questions/4", Target(SITE, "question", 4)),
         (urls.question_url(SITE, 4, 3), "/questions/4?page=3", Target(SITE, "question", 4, 3)),
-        (urls.answer_url(SITE, 5), "/a/5", Target(SITE, "answer", 5)),
-        (urls.comment_url(SITE, 6), "/posts/comments/6", Target(SITE, "comment", 6)),
+        (urls.post_url(SITE, "answer", 5), "/a/5", Target(SITE, "answer", 5)),
+        (urls.post_url(SITE, "comment", 6), "/posts/comments/6", Target(SITE, "comment", 6)),
         (urls.comments_url(SITE, 5), "/posts/5/comments", Target(SITE, "comments", 5)),
-        (urls.user_url(SITE, -1), "/users/-1", Target(SITE, "user", -1)),
+        (f"https://{SITE}/{urls.USER_PATH}/-1", "/users/-1", Target(SITE, "user", -1)),
     ],
 )
 def test_what_we_build_reads_back(url, written, target):

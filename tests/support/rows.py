@@ -1,9 +1,32 @@
 """Rows as assembly receives them."""
 
+import pyarrow as pa
+
 from stackcorpus.tables import POSTS
+from stackcorpus.threads.batches import assemble_batches
 
 SITE = "cooking.stackexchange.com"
 DAY = 86_400 * 10**6
+_TEXTS = ("content_license", "license_source", "url", "generation", "outcome", "page_kind")
+SCHEMA = pa.schema(
+    [
+        *POSTS.schema,
+        *((name, pa.string()) for name in _TEXTS),
+        ("captured_at", pa.int64()),
+        ("group", pa.int64()),
+    ]
+)
+
+
+def assembled(rows, forgotten=None, batch_rows=None):
+    table = pa.Table.from_pylist([row | {"group": row["question_id"]} for row in rows], SCHEMA)
+    batches = assemble_batches(table.to_batches(batch_rows), {SITE: forgotten} if forgotten else {})
+    return [thread for batch in batches for thread in batch.to_pylist()]
+
+
+def assemble_thread(rows, forgotten=None):
+    (thread,) = assembled(rows, forgotten) or [None]
+    return thread
 
 
 def post(kind, post_id, capture=None, **values):

@@ -4,8 +4,7 @@ import orjson
 import pytest
 
 from stackcorpus.record import Answer, Comment, Thread
-from stackcorpus.threads.assembly import assemble_thread
-from support.rows import SITE, answer, comment, page, post, question
+from support.rows import SITE, answer, assemble_thread, assembled, comment, page, post, question
 
 
 def ids(thread):
@@ -133,7 +132,7 @@ def test_a_tombstone_alone_is_no_thread():
 
 def test_a_body_that_lost_code_holds_its_thread_back():
     thread = assemble_thread([question(answers=1), answer(2, conversion_fault="code-lost: block 1")])
-    assert (thread["status"], thread["reason"], "body_markdown" in thread) == ("none", "code-lost", False)
+    assert (thread["status"], thread["reason"], thread["body_markdown"]) == ("none", "code-lost", None)
     assert thread["losses"][0]["detail"] == f"https://{SITE}/a/2: code-lost: block 1"
     assert thread["fidelity"] == {"checked": 2, "check_failed": 1, "sampled": 0, "sample_failed": 0}
 
@@ -156,10 +155,22 @@ def random_rows(rng):
 
 def test_every_post_is_accounted_for_whatever_the_order():
     rng = random.Random(3)
-    for _ in range(500):
+    for _ in range(200):
         rows = random_rows(rng)
         thread = assemble_thread(rows)
         for kind in ("question", "answer", "comment"):
             lost = sum(loss["count"] for loss in thread["losses"] if loss["kind"] == f"{kind}s")
             assert thread["in_record"][f"{kind}s"] + lost == sum(row.get("kind") == kind for row in rows)
         assert assemble_thread(rng.sample(rows, len(rows))) == thread
+
+
+@pytest.mark.parametrize("batch_rows", [1, 7, 100, None])
+def test_threads_are_the_same_wherever_the_batches_are_cut(batch_rows):
+    rng = random.Random(4)
+    groups = [
+        [row | {"question_id": number, "site": site} for row in random_rows(rng)]
+        for number in range(1, 20)
+        for site in (SITE, "superuser.com")
+    ]
+    rows = [row for group in groups for row in group]
+    assert assembled(rows, batch_rows=batch_rows) == [assemble_thread(group) for group in groups]

@@ -1,9 +1,8 @@
 import pytest
 
-from stackcorpus.threads.assembly import assemble_thread
 from stackcorpus.threads.forgetting import Forgotten
 from stackcorpus.threads.names import without_names
-from support.rows import SITE, answer, comment, question
+from support.rows import SITE, answer, assemble_thread, comment, question
 
 
 def thread_without(kind, item, body="Why?"):

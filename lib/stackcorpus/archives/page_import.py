@@ -15,10 +15,11 @@ from pyspark.sql import functions as F
 
 from stackcorpus.archives.page_files import capture_of, read_page_file
 from stackcorpus.archives.warc import read_warc
+from stackcorpus.arrow_rows import Row
 from stackcorpus.captures import Capture
 from stackcorpus.lake import Lake
 from stackcorpus.schemas import arrow_schema
-from stackcorpus.spark.boundary import Row, frame_of, map_rows
+from stackcorpus.spark.boundary import frame_of, map_rows
 from stackcorpus.tables import RAW_PAGES
 
 _PAGES_IN_A_TASK = 750

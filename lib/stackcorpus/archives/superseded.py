@@ -9,11 +9,12 @@ from typing import TypedDict, cast
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 
+from stackcorpus.arrow_rows import Row
 from stackcorpus.captures import page_bytes
 from stackcorpus.lake import Lake
 from stackcorpus.pages import PageError, parse_page
 from stackcorpus.schemas import arrow_schema
-from stackcorpus.spark.boundary import Row, map_rows
+from stackcorpus.spark.boundary import map_rows
 from stackcorpus.tables import RAW_PAGES
 
 _RIVALS_AT_ONCE = 2_000_000  # Few enough to broadcast, so that no page is shuffled.

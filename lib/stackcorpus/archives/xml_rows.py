@@ -52,7 +52,6 @@ class Rows:
         return self.values.take(pa.Array.from_buffers(pa.int64(), len(places), buffers))
 
 
-
 def after_prolog(head: bytes, root: str) -> bytes:
     """What follows the opening tag. An empty table, `<posts />`, goes on with a closing tag."""
     prolog = _PROLOG.match(head)

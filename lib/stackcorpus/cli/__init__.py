@@ -1,7 +1,6 @@
 """The `stackcorpus` command, and the entry point of every job."""
 
 import argparse
-import gc
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -10,11 +9,11 @@ from stackcorpus import __version__
 from stackcorpus.cli.commands import COMMANDS
 from stackcorpus.cli.failures import explain_failure, remove_spark_log
 from stackcorpus.cli.options import Parser, read_settings
+from stackcorpus.collector import collect_rarely
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.settings import LakeSettings
 
 INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Imports make many objects and little garbage.
 _START_A_LAKE = ("fetch", "import")
 
 
@@ -45,5 +44,5 @@ def _run(arguments: list[str]) -> None:
     settings = read_settings(command, arguments[1:])
     if isinstance(settings, LakeSettings):
         settings.check_lake(create=command in _START_A_LAKE)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_rarely()
     pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].run}")(settings)

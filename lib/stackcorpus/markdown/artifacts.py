@@ -9,7 +9,7 @@ from stackcorpus.markdown.links import innermost_target
 from stackcorpus.markdown.rendering import render
 
 # Every artifact matches this, and little else does. It is valid in Java and in Python.
-LINK_ARTIFACT_HINT = r"\]\(\s*<?(?:https?://)?(?:\[|%5[Bb])|\)\]\("
+LINK_ARTIFACT_HINT = r"\]\((?:\s*<?(?:https?://)?(?:\[|%5[Bb])|(?<=\)\]\())"
 
 _HINT = re.compile(LINK_ARTIFACT_HINT)
 _LEFT_OVER = re.compile(r"\]\(\s*<a |</a>\]\(")

@@ -8,27 +8,21 @@ from urllib.parse import SplitResult, parse_qs, urlsplit
 from stackcorpus.network.sites import site_of
 
 ANSWERS_PER_PAGE = 30
+POST_PATHS = {"question": "questions", "answer": "a", "comment": "posts/comments"}
+USER_PATH = "users"
+
+
+def post_url(site: str, kind: str, own_id: int) -> str:
+    return f"https://{site}/{POST_PATHS[kind]}/{own_id}"
 
 
 def question_url(site: str, question_id: int, page: int = 1) -> str:
-    return f"https://{site}/questions/{question_id}" + (f"?page={page}" if page > 1 else "")
-
-
-def answer_url(site: str, answer_id: int) -> str:
-    return f"https://{site}/a/{answer_id}"
-
-
-def comment_url(site: str, comment_id: int) -> str:
-    return f"https://{site}/posts/comments/{comment_id}"
+    return post_url(site, "question", question_id) + (f"?page={page}" if page > 1 else "")
 
 
 def comments_url(site: str, post_id: int) -> str:
     """Where the site lists all of one post's comments."""
     return f"https://{site}/posts/{post_id}/comments"
-
-
-def user_url(site: str, user_id: int) -> str:
-    return f"https://{site}/users/{user_id}"
 
 
 TargetKind = Literal["question", "answer", "comment", "comments", "user"]

@@ -1,15 +1,23 @@
 """Tests every promise on every thread, answer and comment, in one pass over the threads."""
 
+from functools import partial
+
+import pyarrow as pa
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import sql_text
 from stackcorpus.markdown import LINK_ARTIFACT_HINT, has_link_artifact
 from stackcorpus.quality.promises import IDS, LINK_PATHS, PROMISES, SUITES
+from stackcorpus.spark.boundary import map_batches
 
 EXAMPLES = 20
 _ALL_COMMENTS = "concat(comments, flatten(answers.comments))"
 THREAD_LINK = f"concat('https://', site, '/{LINK_PATHS['threads']}/', question_id)"
+_SUITE_NUMBERS = {suite: number for number, suite in enumerate(SUITES)}
+_BITS = {name: 1 << number for number, name in enumerate(PROMISES)}
+_THREAD_KEY = "concat_ws(' ', site, question_id) AS thread"  # Never null, so that it always joins.
+_VERDICTS = pa.schema([("thread", pa.string()), ("id", pa.int64()), ("broken", pa.int64())])
 
 
 def column_of(name: str) -> str:
@@ -17,79 +25,70 @@ def column_of(name: str) -> str:
 
 
 def breaches(threads: DataFrame, include_partial: bool) -> DataFrame:
-    """For each thread, and each promise, the id of its first post that breaks it; null if none does."""
-    by_sql = [
-        f"{_first_breach(name.partition('.')[0], promise.condition)} AS {column_of(name)}"
-        for name, promise in PROMISES.items()
-        if promise.condition
-    ]
-    found = (
+    """For each thread, and each promise, the lowest id of a post that breaks it; null if none does."""
+    lowest = (
+        F.expr(f"min(IF(broken & {bit}L != 0, id, NULL)) AS {column_of(name)}") for name, bit in _BITS.items()
+    )
+    found = _posts_in_doubt(threads, include_partial).groupBy("thread").agg(*lowest)
+    # Great Expectations also counts the rows, and for that Spark can leave the join out.
+    return threads.selectExpr("site", "question_id", _THREAD_KEY).join(found, "thread", "left").drop("thread")
+
+
+def _posts_in_doubt(threads: DataFrame, include_partial: bool) -> DataFrame:
+    # In two steps, since Spark compiles no expression inside `inline`. Without `outer` it would run twice.
+    posts = (
         threads.withColumn("include_partial", F.lit(include_partial))
-        .selectExpr("site", "question_id", *by_sql, f"{_suspects()} AS suspects")
-        .join(_repeated_ids(threads), ["site", "question_id"], "left")
+        .selectExpr("site", "question_id", f"{_verdicts_of_thread()} AS verdicts")
+        .selectExpr("site", "question_id", "inline_outer(verdicts)")
     )
-    # After the join, so that only narrow rows wait for Python.
-    by_suite = ", ".join(f"{suite}__no_link_artifact long" for suite in SUITES)
-    artifacts = F.udf(_link_artifacts, by_suite, useArrow=False)
-    found = found.withColumn("artifacts", artifacts(F.expr("IF(size(suspects) > 0, suspects, NULL)")))
-    return found.select("*", "artifacts.*").drop("suspects", "artifacts")
+    is_repeated = F.count("*").over(Window.partitionBy("id", "suite", "site")) > 1
+    broken = F.col("broken") + F.when(is_repeated, F.expr(_bit_of("unique_id"))).otherwise(0)
+    in_doubt = (
+        posts.withColumn("broken", broken)
+        .where("broken != 0 OR suspect IS NOT NULL")
+        .selectExpr(_THREAD_KEY, "id", "broken", "suspect", "site", f"{_bit_of('no_link_artifact')} AS bit")
+    )
+    return map_batches(in_doubt, partial(map, _with_link_artifacts), _VERDICTS)
 
 
-def _for_each(suite: str, condition: str, value: str) -> str:
-    """SQL for an array: `value` of each of the suite's posts that meets `condition`."""
-    if suite == "threads":
-        return f"IF({condition}, array({value}), array())".replace("post.", "")
+def _verdicts_of_thread() -> str:
+    def of(posts: str, suite: str) -> str:
+        return f"coalesce(transform({posts}, post -> {_verdict(suite)}), array())"
 
-    def of(posts: str) -> str:
-        return f"transform(filter({posts}, post -> {condition}), post -> {value})"
-
-    if suite == "answers":
-        return of("answers")
     # Gathering the comments into one array first would copy every body.
-    return f"concat({of('comments')}, flatten(transform(answers, parent -> {of('parent.comments')})))"
+    under_answers = f"flatten(transform(answers, parent -> {of('parent.comments', 'comments')}))"
+    own = f"array({_verdict('threads').replace('post.', '')})"
+    parts = (own, of("answers", "answers"), of("comments", "comments"), f"coalesce({under_answers}, array())")
+    return f"concat({', '.join(parts)})"
 
 
-def _own_id(suite: str) -> str:
-    return f"coalesce(post.{IDS[suite]}, 0)"
-
-
-def _first_breach(suite: str, condition: str) -> str:
-    return f"get({_for_each(suite, f'({condition}) IS NOT TRUE', _own_id(suite))}, 0)"
-
-
-def _suspects() -> str:
-    """Only a body that the quick pattern matches is sent to Python, to be parsed."""
-    matches = (
-        f"contains(post.body_markdown, '](') AND post.body_markdown RLIKE {sql_text(LINK_ARTIFACT_HINT)}"
+def _verdict(suite: str) -> str:
+    """SQL on `post`: a bit for each promise that it breaks, and its body if Python must parse that."""
+    bits = (
+        f"IF({promise.condition}, 0L, {_BITS[name]}L)"
+        for name, promise in PROMISES.items()
+        if promise.condition and name.startswith(f"{suite}.")
     )
-    arrays = (
-        _for_each(
-            suite, matches, f"struct({number}, {_own_id(suite)} id, post.body_markdown body, site host)"
-        )
-        for number, suite in enumerate(SUITES)
+    body = "post.body_markdown"
+    is_suspect = f"contains({body}, '](') AND {body} RLIKE {sql_text(LINK_ARTIFACT_HINT)}"
+    return (
+        f"named_struct('suite', {_SUITE_NUMBERS[suite]}, 'id', coalesce(post.{IDS[suite]}, 0),"
+        f" 'broken', {' | '.join(bits)}, 'suspect', IF({is_suspect}, {body}, NULL))"
     )
-    return f"flatten(array_compact(array({', '.join(arrays)})))"
 
 
-def _link_artifacts(suspects: list[tuple[int, int, str, str]] | None) -> list[int | None] | None:
-    if not suspects:
-        return None
-    firsts = {
-        suite: own_id for suite, own_id, body, site in reversed(suspects) if has_link_artifact(body, site)
-    }
-    return [firsts.get(number) for number in range(len(SUITES))]
+def _bit_of(promise: str) -> str:
+    cases = (f"WHEN {number} THEN {_BITS[f'{suite}.{promise}']}L" for suite, number in _SUITE_NUMBERS.items())
+    return f"CASE suite {' '.join(cases)} END"
 
 
-def _repeated_ids(threads: DataFrame) -> DataFrame:
-    comment_ids = "concat(comments.comment_id, flatten(transform(answers.comments, them -> them.comment_id)))"
-    ids = threads.selectExpr(
-        "site", "question_id", f"posexplode(array(array(question_id), answers.answer_id, {comment_ids}))"
-    ).selectExpr("site", "question_id", "pos", "explode(col) AS id")
-    repeated = ids.withColumn("times", F.count("*").over(Window.partitionBy("id", "pos", "site")))
-    firsts = [
-        F.expr(f"min(IF(pos = {pos}, id, NULL)) AS {suite}__unique_id") for pos, suite in enumerate(SUITES)
+def _with_link_artifacts(batch: pa.RecordBatch) -> pa.RecordBatch:
+    columns = (batch[name].to_pylist() for name in ("broken", "suspect", "site", "bit"))
+    broken = [
+        bits | bit if body and has_link_artifact(body, site) else bits
+        for bits, body, site, bit in zip(*columns, strict=True)
     ]
-    return repeated.where("times > 1").groupBy("site", "question_id").agg(*firsts)
+    return pa.record_batch([batch["thread"], batch["id"], pa.array(broken, pa.int64())], _VERDICTS)
 
 
 def examples(found: DataFrame, names: list[str]) -> dict[str, tuple[int, list[str]]]:

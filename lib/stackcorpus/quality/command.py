@@ -1,9 +1,9 @@
 """`validate`."""
 
-from importlib import import_module
-from threading import Thread
+from contextlib import AbstractContextManager
 
-from stackcorpus.lake import Lake, open_lake
+from stackcorpus.background import importing
+from stackcorpus.lake import open_lake
 from stackcorpus.progress import counted, step
 from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.release.provenance import audits, pinned_threads
@@ -11,18 +11,14 @@ from stackcorpus.release.summary import loss_lines, quality_lines
 from stackcorpus.stages.freshness import require_current_threads
 
 
-def open_for_checks(settings: ValidateSettings) -> Lake:
-    """Great Expectations takes seconds to import, which can pass while Spark starts."""
-    loading = Thread(target=import_module, args=["stackcorpus.quality.suites"], daemon=True)
-    loading.start()
-    lake = open_lake(settings)
-    loading.join()
-    return lake
+def loading_checks() -> AbstractContextManager[None]:
+    return importing("stackcorpus.quality.suites")
 
 
 def run_validate(settings: ValidateSettings) -> None:
-    lake = open_for_checks(settings)
-    require_current_threads(lake)
+    lake = open_lake(settings)
+    with loading_checks():
+        require_current_threads(lake)
 
     from stackcorpus.quality.validation import validate
 

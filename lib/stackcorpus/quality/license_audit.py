@@ -1,6 +1,5 @@
 """Tests each rule for deriving a licence against the posts whose source states one."""
 
-from collections.abc import Callable
 from functools import reduce
 from operator import itemgetter, or_
 from typing import Any
@@ -8,10 +7,10 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from stackcorpus.arrow_rows import Row
 from stackcorpus.network.licenses import LICENSES
-from stackcorpus.network.urls import answer_url, comment_url, question_url
+from stackcorpus.network.urls import post_url
 from stackcorpus.progress import counted
-from stackcorpus.spark.boundary import Row
 from stackcorpus.stages.license import license_in_force
 
 MAX_LISTED = 100
@@ -20,11 +19,6 @@ _GROUPS = {
     "posts": "Questions and answers",
     "edited_in_another_era": "Of those, edited in another licence era than they were created",
     "comments": "Comments",
-}
-_LINKS: dict[str, Callable[[str, int], str]] = {
-    "question": question_url,
-    "answer": answer_url,
-    "comment": comment_url,
 }
 _DATES = ("creation_date", "last_edit_date", "last_content_edit_date")
 _ORDER = ("best_rule_agrees", "site", "kind", "id", "stated", "by_last_edit")
@@ -82,7 +76,7 @@ def _wrong_rules(row: Row) -> dict[str, str]:
 
 
 def _disagreement(row: Row) -> dict[str, Any]:
-    link = _LINKS[row["kind"]](row["site"], row["id"])
+    link = post_url(row["site"], row["kind"], row["id"])
     return {"link": link, "stated": row["stated"], "wrong_rules": _wrong_rules(row)} | {
         name: row[name] for name in _DATES
     }

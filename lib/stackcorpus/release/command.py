@@ -1,6 +1,7 @@
 """`export`."""
 
-from stackcorpus.quality.command import open_for_checks
+from stackcorpus.lake import open_lake
+from stackcorpus.quality.command import loading_checks
 from stackcorpus.release.folder import check_out
 from stackcorpus.release.settings import ExportSettings
 from stackcorpus.stages.freshness import require_current_threads
@@ -8,8 +9,9 @@ from stackcorpus.stages.freshness import require_current_threads
 
 def run_export(settings: ExportSettings) -> None:
     check_out(settings)
-    lake = open_for_checks(settings)
-    require_current_threads(lake)
+    lake = open_lake(settings)
+    with loading_checks():
+        require_current_threads(lake)
 
     from stackcorpus.release.publish import publish_threads
 

@@ -4,8 +4,8 @@ import gzip
 import hashlib
 import io
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +15,7 @@ import orjson
 import pyarrow as pa
 import zstandard
 
+from stackcorpus.json_lines import with_line_ends_escaped
 from stackcorpus.network.licenses import LICENSES
 from stackcorpus.release.collection import Collection, Record
 from stackcorpus.release.manifest import ShardCounts, StoredFile, site_of_shard
@@ -23,8 +24,6 @@ from stackcorpus.schemas import arrow_schema
 from stackcorpus.storage import Place
 
 SUFFIXES = {"none": "", "gzip": ".gz", "zstd": ".zst"}
-# JSON allows these raw, but many readers take them for the end of a line.
-_ESCAPES = {character.encode(): b"\\u%04x" % ord(character) for character in "\x85\u2028\u2029"}
 _BLOCK_BYTES = 1 << 20
 _ROW_GROUP_BYTES = 32 << 20
 _MOST_FAULTS = 3
@@ -34,9 +33,7 @@ def write_lines(file: pa.NativeFile, path: str, chunks: Iterable[bytes]) -> int:
     """Each chunk is whole lines. Returns the CRC of the text as written."""
     checksum, pending = 0, bytearray()
     with _compressing(file, path) as stream:
-        for chunk in chunks:
-            for raw, escape in () if chunk.isascii() else _ESCAPES.items():
-                chunk = chunk.replace(raw, escape)
+        for chunk in map(with_line_ends_escaped, chunks):
             checksum = zlib.crc32(chunk, checksum)
             pending += chunk
             # Blocks of one size, so that the compressed bytes do not depend on Spark's batches.
@@ -88,7 +85,7 @@ class Reading:
     lines: int = 0
     size: int = 0
     checksum: int = 0
-    licenses: Counter[tuple[str, str]] = field(default_factory=Counter)
+    licenses: dict[tuple[str, str], int] = field(default_factory=lambda: defaultdict(int))
     faults: list[str] = field(default_factory=list)
 
     def fault(self, text: str) -> None:
@@ -133,19 +130,14 @@ def read_shard(root: Place, path: str, collection: Collection, twin: str | None)
 
 
 def _count_credits(record: Record, collection: Collection, reading: Reading) -> None:
-    credits = []
+    counts, post = reading.licenses, None
     for kind, post in collection.posts(record):
-        credits.append((kind, post["content_license"]))
-        if not _is_credited(post):
-            reading.fault(f"{post['link'] or 'a post'} lacks its link, licence or attribution.")
-    if not credits:
+        name, link = post["content_license"], post["link"]
+        counts[kind, name] += 1
+        if not (name in LICENSES and post["attribution"] and link and link.startswith("https://")):
+            reading.fault(f"{link or 'a post'} lacks its link, licence or attribution.")
+    if post is None:
         reading.fault("it credits no post.")
-    reading.licenses.update(credits)
-
-
-def _is_credited(post: Mapping[str, Any]) -> bool:
-    has_link = str(post["link"]).startswith("https://")
-    return has_link and post["content_license"] in LICENSES and bool(post["attribution"])
 
 
 def _parquet_rows(place: Place) -> Iterator[Record]:

@@ -142,7 +142,7 @@ def _write_shards(
         # Spare partitions make it rare for two tasks to hash to one.
         .repartition(4 * tasks[-1] + 1, "task")
         .sortWithinPartitions("shard", "position", "line")
-        .select("shard", "line")
+        .select("shard", F.col("line").cast("binary"))
     )
 
     def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -156,8 +156,7 @@ def _write_shards(
 
 def _numbered_lines(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, bytes]]:
     for batch in batches:
-        lines = (line.as_py() for line in batch["line"].cast(pa.large_binary()))
-        yield from zip(batch["shard"].to_pylist(), lines, strict=True)
+        yield from zip(batch["shard"].to_pylist(), batch["line"].to_pylist(), strict=True)
 
 
 def _write_shard(draft: Draft, target: _Target, chunks: Iterator[bytes]) -> Shard:

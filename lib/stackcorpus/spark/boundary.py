@@ -1,8 +1,6 @@
 """The one place where rows cross between Spark and plain Python."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import islice, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -11,27 +9,12 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-Row = dict[str, Any]
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+from stackcorpus.arrow_rows import Row, batches_of, rows_of
+from stackcorpus.collector import collect_rarely
 
 
 def spark_schema(schema: pa.Schema) -> StructType:
     return from_arrow_schema(schema)
-
-
-def rows_of(batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
-    for batch in batches:
-        # Whole columns convert several times faster than rows do.
-        values = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        yield from map(dict, map(zip, repeat(batch.schema.names), values))
-
-
-def batches_of(
-    rows: Iterable[Mapping[str, Any]], schema: pa.Schema, size: int = 1000
-) -> Iterator[pa.RecordBatch]:
-    remaining = iter(rows)
-    while some := list(islice(remaining, size)):
-        yield pa.RecordBatch.from_struct_array(pa.array(some, pa.struct(schema)))
 
 
 def map_batches(
@@ -42,8 +25,7 @@ def map_batches(
     """Run `transform` once for each partition. Write the result once: each use of it runs it again."""
 
     def in_worker(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        # Rows are many small objects without cycles, which the collector would scan again and again.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_rarely()
         return iter(transform(iter(batches)))
 
     return frame.mapInArrow(in_worker, spark_schema(schema))

@@ -10,6 +10,9 @@ if __name__ == "__main__":
     sys.path[:] = [entry for entry in sys.path if not entry.endswith((".zip", ".jar"))]
     sys.path_importer_cache.clear()
 
+    # Once here, before the workers are forked, and not again in each of them. Arrow imports pandas.
+    import pandas  # noqa: F401
+    import pyarrow.compute  # noqa: F401
     from pyspark.daemon import manager
 
     manager()

@@ -9,6 +9,7 @@ from pathlib import Path
 from pyspark import SparkConf
 from pyspark.sql import SparkSession
 
+from stackcorpus.background import importing
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.logs import process_log
 from stackcorpus.settings import SparkSettings, is_catalog_schema
@@ -32,7 +33,7 @@ def spark_session(
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     builder = builder.config(map={**_own_properties(settings, locations, streams), **settings.spark})
     try:
-        with _children_writing_to(process_log()):
+        with importing("pandas"), _children_writing_to(process_log()):
             return builder.getOrCreate()
     except Exception as error:
         raise StackcorpusError(f"Spark did not start. Its log is {process_log()}.") from error

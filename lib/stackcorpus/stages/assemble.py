@@ -1,26 +1,24 @@
 """posts -> threads. One shuffle brings a question's posts and captures together for `threads.assembly`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Mapping
+from functools import partial
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
-from stackcorpus.record import Thread
-from stackcorpus.schemas import arrow_schema
-from stackcorpus.spark.boundary import Row, map_rows
+from stackcorpus.spark.boundary import map_batches
 from stackcorpus.stages.fingerprints import assembler_version, fingerprint
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.parse import holds_posts
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES, THREADS
-from stackcorpus.threads.account import Account
-from stackcorpus.threads.assembly import assemble_thread
+from stackcorpus.threads.batches import SCHEMA, assemble_batches
 from stackcorpus.threads.forgetting import Forgotten
 
-_NOT_IN_THE_RECORD = ("body", "batch_id", "converter_version", "stated_license", "last_content_edit_date")
+_NOT_IN_THE_RECORD = (
+    *("body", "batch_id", "parser_version", "converter_version", "stated_license", "last_content_edit_date"),
+)
 
 
 def assemble(
@@ -33,15 +31,8 @@ def assemble(
     # Rows of no known question would all meet in one task, so each page or post forms a group of its own.
     stray = F.xxhash64(F.coalesce("capture_id", F.concat_ws(" ", "post_id", "problem")))
     rows = rows.withColumn("group", F.coalesce("question_id", stray))
-    by_site = dict(forgotten or {})
-
-    def threads(ordered: Iterator[Row]) -> Iterator[Row]:
-        for (site, _), group in groupby(ordered, itemgetter("site", "group")):
-            if thread := assemble_thread(list(group), by_site.get(site)):
-                yield thread
-
     grouped = rows.repartition("site", "group").sortWithinPartitions("group", "site")
-    return map_rows(grouped, threads, arrow_schema(Thread, Account), batch_rows=250)
+    return map_batches(grouped, partial(assemble_batches, forgotten=dict(forgotten or {})), SCHEMA)
 
 
 def threads_version(lake: Lake) -> str:

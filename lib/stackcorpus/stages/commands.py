@@ -4,7 +4,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.progress import counted, step
-from stackcorpus.quality.command import open_for_checks
+from stackcorpus.quality.command import loading_checks
 from stackcorpus.quality.license_audit import audit_licenses, audit_lines
 from stackcorpus.release.folder import check_out
 from stackcorpus.settings import LakeSettings
@@ -25,8 +25,9 @@ from stackcorpus.tables import POSTS
 
 def run_build(settings: BuildSettings) -> None:
     check_out(settings)
-    lake = open_for_checks(settings)
-    update_threads(lake, settings)
+    lake = open_lake(settings)
+    with loading_checks():
+        update_threads(lake, settings)
 
     from stackcorpus.release.publish import publish_threads
 

@@ -27,7 +27,7 @@ def converter_version() -> str:
 
 
 def assembler_version() -> str:
-    own = _of_code(("threads", "record.py", "stages/license.py", "stages/assemble.py"), ())
+    own = _of_code(("threads", "record.py", "json_lines.py", "stages/license.py", "stages/assemble.py"), ())
     return fingerprint(own, parser_version(), dump_reader_version(), converter_version())
 
 

@@ -9,10 +9,11 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from stackcorpus.arrow_rows import Row, batches_of, rows_of
 from stackcorpus.captures import page_bytes
 from stackcorpus.pages import PageError, parse_page
 from stackcorpus.posts import Post
-from stackcorpus.spark.boundary import Row, batches_of, map_batches, rows_of
+from stackcorpus.spark.boundary import map_batches
 from stackcorpus.stages.convert import CONVERTED_SCHEMA, Converter
 from stackcorpus.tables import POST_SCHEMA
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 from pyspark.sql import DataFrame
@@ -43,13 +44,12 @@ class Batches:
 
     @classmethod
     def of(cls, lake: Lake) -> "Batches":
-        pages = lake.read(RAW_PAGES).where(holds_posts()).groupBy("batch_id").count()
-        stored = lake.read(POSTS).groupBy("batch_id", "parser_version", "converter_version").count()
-        return cls(
-            dict(pages.collect()) if lake.exists(RAW_PAGES) else {},
-            dump_sizes(lake),
-            {name: Stored(*rest) for name, *rest in stored.collect()} if lake.exists(POSTS) else {},
-        )
+        pages, stored = [], []
+        if lake.exists(RAW_PAGES):
+            pages = lake.read(RAW_PAGES).where(holds_posts()).groupBy("batch_id").count().collect()
+        if lake.exists(POSTS):
+            stored = lake.read(POSTS).groupBy("batch_id", *Stored._fields[:2]).count().collect()
+        return cls(dict(pages), dump_sizes(lake), {name: Stored(*rest) for name, *rest in stored})
 
     @property
     def wanted(self) -> dict[str, str]:
@@ -116,9 +116,10 @@ def update_posts(
     # A page has at least one post, so this share is enough.
     smallest_sample = _SMALLEST_EXPECTED_SAMPLE / max(1, sum(work.sizes.values()))
     converter = Converter.of(settings, smallest_sample) if settings else None
-    posts = frame_of(lake.spark, [], POSTS.schema)
-    for rows in _redone(lake, batches, work, converter):
-        posts = posts.unionByName(rows, allowMissingColumns=True)
+    parts = list(_redone(lake, batches, work, converter))
+    if not parts or not converter:
+        parts.append(frame_of(lake.spark, [], POSTS.schema))  # For the columns that are missing.
+    posts = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), parts)
     parser = F.when(F.col("source") == "pages", parser_version()).otherwise(dump_reader_version())
     posts = posts.withColumns({"parser_version": parser, "converter_version": F.lit(version)})
     if not kept:

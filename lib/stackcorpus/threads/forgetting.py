@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
+from stackcorpus.arrow_rows import Row
 from stackcorpus.threads.names import without_names
-from stackcorpus.threads.versions import Row, Version
+from stackcorpus.threads.versions import Version
 
+CHANGED_COLUMNS = ("user_id", "author_name", "reputation", "body_markdown", "parent_comment_id")
 _DELETED_ACCOUNT = re.compile(r"user([0-9]{1,18})")  # How the site signs the posts of a deleted account.
 
 
@@ -45,7 +47,7 @@ def remove_posts(version: Version, forgotten: Forgotten) -> list[Row]:
     for post_id, comments in version.comments.items():
         gone = {key for key, comment in comments.items() if forgotten.covers(comment)}
         removed += [comments.pop(key) for key in gone]
-        version.removed_comments[post_id] += len(gone)
+        version.removed_comments[post_id] = version.removed_comments.get(post_id, 0) + len(gone)
         for reply in comments.values():
             if reply["parent_comment_id"] in gone:
                 reply["parent_comment_id"] = None

@@ -1,12 +1,13 @@
 """The versions of one thread that a lake holds: one for each capture of its question page, and the dump's."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from functools import cache
 
-Row = dict[str, Any]
+from stackcorpus.arrow_rows import Row
+
 UNKNOWN_TIME = -1  # Older than any other.
 
 
@@ -18,7 +19,7 @@ class Version:
     answers: dict[int, Row] = field(default_factory=dict)
     comments: dict[int, dict[int, Row]] = field(default_factory=dict)  # By post, then by their own id.
     # For each post, how many of the comments that its total counts are known to be gone.
-    removed_comments: Counter[int] = field(default_factory=Counter)
+    removed_comments: dict[int, int] = field(default_factory=dict)
     removed_answers: int = 0
 
     def add(self, posts: Iterable[Row]) -> None:
@@ -41,8 +42,11 @@ class Version:
             self.comments[post_id] = full
 
     def posts(self) -> list[Row]:
-        parents = [self.question, *self.answers.values()]
-        return parents + [c for post in parents for c in self.comments.get(post["post_id"], {}).values()]
+        posts = [self.question, *self.answers.values()]
+        for post_id, comments in self.comments.items():
+            if post_id in self.answers or post_id == self.question["post_id"]:
+                posts += comments.values()
+        return posts
 
 
 def capture_time(capture: Row) -> int:
@@ -50,6 +54,8 @@ def capture_time(capture: Row) -> int:
 
 
 def versions_of(posts: list[Row], captures: list[Row]) -> list[Version]:
+    if not captures:
+        return [version] if (version := _from_dump(posts)) else []
     by_capture: dict[str | None, list[Row]] = defaultdict(list)
     for post in posts:
         by_capture[post["capture_id"]].append(post)
@@ -59,17 +65,23 @@ def versions_of(posts: list[Row], captures: list[Row]) -> list[Version]:
 
 
 def _question_among(posts: list[Row]) -> Row | None:
-    return next((post for post in posts if post["kind"] == "question"), None)
+    for post in posts:
+        if post["kind"] == "question":
+            return post
+    return None
 
 
 def _from_dump(posts: list[Row]) -> Version | None:
     if (question := _question_among(posts)) is None:
         return None
-    snapshot = question["snapshot_date"]
-    time = int(datetime.fromisoformat(snapshot).timestamp()) * 10**6 if snapshot else UNKNOWN_TIME
-    version = Version(question, time, {None})
+    version = Version(question, _time_of_dump(question["snapshot_date"]), {None})
     version.add(posts)
     return version
+
+
+@cache
+def _time_of_dump(snapshot: str | None) -> int:
+    return int(datetime.fromisoformat(snapshot).timestamp()) * 10**6 if snapshot else UNKNOWN_TIME
 
 
 def _from_pages(first: Row, pages: list[Row], posts: dict[str | None, list[Row]]) -> Version | None:

@@ -17,11 +17,12 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from stackcorpus.arrow_rows import Row
 from stackcorpus.release.folder import Draft
 from stackcorpus.release.manifest import Shard
 from stackcorpus.release.sharding import task_numbers
 from stackcorpus.release.writer import ReleaseWriter
-from stackcorpus.spark.boundary import Row, frame_of, map_rows
+from stackcorpus.spark.boundary import frame_of, map_rows
 from stackcorpus.storage import Place
 from stackcorpus.views.benchmarks import Benchmark
 from stackcorpus.views.contamination import BenchmarkIndex, Hit

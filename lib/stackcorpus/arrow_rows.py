@@ -1,0 +1,24 @@
+"""Arrow batches as dicts, and back."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice, repeat
+from typing import Any
+
+import pyarrow as pa
+
+Row = dict[str, Any]
+
+
+def rows_of(batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
+    for batch in batches:
+        # Whole columns convert several times faster than rows do.
+        values = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        yield from map(dict, map(zip, repeat(batch.schema.names), values))
+
+
+def batches_of(
+    rows: Iterable[Mapping[str, Any]], schema: pa.Schema, size: int = 1000
+) -> Iterator[pa.RecordBatch]:
+    remaining = iter(rows)
+    while some := list(islice(remaining, size)):
+        yield pa.RecordBatch.from_struct_array(pa.array(some, pa.struct(schema)))
