@@ -14,23 +14,20 @@ from benchmarks.measure import Cost, command, ratio
 GROWTH = 10
 
 
-def import_cost(real_data: Path, scratch: Path | None, copies: int, heap: str | None) -> Cost:
+def import_cost(real_data: Path, scratch: Path | None, copies: int) -> Cost:
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         dump = write_dump(real_data, Path(folder, "dumps", SOURCE), copies)
         size = sum(file.stat().st_size for file in dump.iterdir())
-        limit = ["--spark", f"spark.driver.memory={heap}"] if heap else []
-        options = ["--lake", Path(folder, "lake"), *limit]
-        return command(f"import {size / 1e9:.2f} GB", "import", dump, *options)
+        return command(f"import {size / 1e9:.2f} GB", "import", dump, "--lake", Path(folder, "lake"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--copies", type=int, default=100, help="of the smaller dump; 100 make 1 GB")
     parser.add_argument("--scratch", type=Path, help="where the dumps and lakes are written")
-    parser.add_argument("--heap", help="the JVM's heap, such as 1g (default: stackcorpus's own)")
     options = parser.parse_args()
     small, large = (
-        import_cost(Path(os.environ["STACKCORPUS_REAL_DATA"]), options.scratch, copies, options.heap)
+        import_cost(Path(os.environ["STACKCORPUS_REAL_DATA"]), options.scratch, copies)
         for copies in (options.copies, GROWTH * options.copies)
     )
     ratio("peak memory at ten times the input", large.peak_bytes / small.peak_bytes, "about 1")

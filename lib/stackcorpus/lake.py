@@ -2,16 +2,18 @@
 
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from stackcorpus.arrow_rows import Row
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.settings import LakeSettings, is_catalog_schema
-from stackcorpus.spark.boundary import frame_of, spark_schema
+from stackcorpus.spark.boundary import frame_of, map_batches, spark_schema
 from stackcorpus.spark.session import spark_session
 from stackcorpus.storage import Place
 
@@ -19,12 +21,37 @@ FORMAT_VERSION = 1
 _FORMAT_PROPERTY = "stackcorpus.format"
 _COMMIT = re.compile(r"([0-9]{20})\.json")
 
+Part = Callable[[], Iterable[pa.RecordBatch]]  # Makes one task's rows.
+
 
 @dataclass(frozen=True)
 class Table:
     name: str
     schema: pa.Schema
     keys: Sequence[str] = ()  # The only columns on which Delta keeps statistics.
+
+    @property
+    def properties(self) -> dict[str, str]:
+        stamp = {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
+        if self.keys:
+            return stamp | {"delta.dataSkippingStatsColumns": ",".join(self.keys)}
+        return stamp | {"delta.dataSkippingNumIndexedCols": "0"}
+
+    def require_our_format(self, lake: str, stored_properties: Mapping[str, str]) -> None:
+        stamp = stored_properties.get(_FORMAT_PROPERTY)
+        if stamp is None:
+            raise StackcorpusError(f"{self.name} in {lake} was not written by stackcorpus.")
+        if int(stamp) > FORMAT_VERSION:
+            raise StackcorpusError(
+                f"The lake {lake} has format {stamp}, and this stackcorpus reads up to "
+                f"{FORMAT_VERSION}. Upgrade stackcorpus."
+            )
+
+
+def commits_in_log(lake: str, table: Table) -> list[int]:
+    """The versions of a table that has a path. To list them takes a small part of the time of a query."""
+    log = Place(lake) / table.name / "_delta_log"
+    return [int(found[1]) for name in log.files() if (found := _COMMIT.fullmatch(name))]
 
 
 def sql_text(text: str) -> str:
@@ -36,6 +63,18 @@ def _quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+class Appendable(Protocol):
+    """What an import of dumps needs. `Lake` does it with Spark, and `FolderLake` without."""
+
+    def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
+        """The few rows that have a value in `column`."""
+
+    def append_parts(self, table: Table, parts: Sequence[Part]) -> None:
+        """Make the parts side by side, and add them in one commit."""
+
+    def with_spark(self) -> "Lake": ...
+
+
 @dataclass
 class Lake:
     spark: SparkSession
@@ -44,6 +83,9 @@ class Lake:
 
     def __post_init__(self) -> None:
         self.location = LakeSettings(lake=self.location).lake
+
+    def with_spark(self) -> "Lake":
+        return self
 
     def sql_name(self, table: Table) -> str:
         if is_catalog_schema(self.location):
@@ -54,8 +96,7 @@ class Lake:
         """Whether the table is there. One that a later stackcorpus wrote is refused."""
         if table.name not in self._known and self._is_stored(table):
             shown = self.spark.sql(f"SHOW TBLPROPERTIES {self.sql_name(table)}").collect()
-            properties = {row.key: row.value for row in shown}
-            self._require_our_format(table, properties.get(_FORMAT_PROPERTY))
+            table.require_our_format(self.location, {row.key: row.value for row in shown})
             self._known.add(table.name)
         return table.name in self._known
 
@@ -66,15 +107,28 @@ class Lake:
         as_of = "" if version is None else f" VERSION AS OF {version:d}"
         return self.spark.sql(f"SELECT * FROM {self.sql_name(table)}{as_of}")
 
+    def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
+        if not self.exists(table):
+            return []
+        rows = self.read(table).where(F.col(column).isNotNull()).select(column, *others)
+        return [row.asDict() for row in rows.collect()]
+
     def version(self, table: Table) -> int | None:
         if not self.exists(table):
             return None
         if not is_catalog_schema(self.location):
-            return max(self._commits(table))
+            return max(commits_in_log(self.location, table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
 
     def append(self, table: Table, rows: DataFrame) -> None:
         self._write(table, rows, "append", {})
+
+    def append_parts(self, table: Table, parts: Sequence[Part]) -> None:
+        def make(numbers: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for number in (number for batch in numbers for number in batch["id"].to_pylist()):
+                yield from parts[number]()
+
+        self.append(table, map_batches(self.spark.range(0, len(parts), 1, len(parts)), make, table.schema))
 
     def overwrite(self, table: Table, rows: DataFrame, where: str | None = None) -> None:
         """Replace the table, or the rows that fit a SQL condition, in one commit."""
@@ -117,11 +171,8 @@ class Lake:
         if is_catalog_schema(self.location):
             self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {self.sql_name(table).rpartition('.')[0]}").collect()
         writer = rows.writeTo(self.sql_name(table)).using("delta")
-        writer = writer.tableProperty(_FORMAT_PROPERTY, str(FORMAT_VERSION))
-        if table.keys:
-            writer = writer.tableProperty("delta.dataSkippingStatsColumns", ",".join(table.keys))
-        else:
-            writer = writer.tableProperty("delta.dataSkippingNumIndexedCols", "0")
+        for name, value in table.properties.items():
+            writer = writer.tableProperty(name, value)
         if not is_catalog_schema(self.location) and (Place(self.location) / table.name).exists():
             writer.createOrReplace()  # A first write that failed left a folder with no commit in it.
         else:
@@ -131,24 +182,10 @@ class Lake:
     def _is_stored(self, table: Table) -> bool:
         if is_catalog_schema(self.location):
             return self.spark.catalog.tableExists(self.sql_name(table))
-        return bool(self._commits(table))
-
-    def _commits(self, table: Table) -> list[int]:
-        """The versions in a table's log. To list them takes a small part of the time of a query."""
-        log = Place(self.location) / table.name / "_delta_log"
-        return [int(found[1]) for name in log.files() if (found := _COMMIT.fullmatch(name))]
-
-    def _require_our_format(self, table: Table, stamp: str | None) -> None:
-        if stamp is None:
-            raise StackcorpusError(f"{table.name} in {self.location} was not written by stackcorpus.")
-        if int(stamp) > FORMAT_VERSION:
-            raise StackcorpusError(
-                f"The lake {self.location} has format {stamp}, and this stackcorpus reads up to "
-                f"{FORMAT_VERSION}. Upgrade stackcorpus."
-            )
+        return bool(commits_in_log(self.location, table))
 
 
-def open_lake(settings: LakeSettings, *, create: bool = False, streams: bool = False) -> Lake:
+def open_lake(settings: LakeSettings, *, create: bool = False) -> Lake:
     """The lake that a command names. A local path is checked before Spark starts."""
     settings.check_lake(create=create)
-    return Lake(spark_session(settings, settings.lake, streams=streams), settings.lake)
+    return Lake(spark_session(settings, settings.lake), settings.lake)

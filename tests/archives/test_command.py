@@ -1,6 +1,7 @@
 import pytest
 
-from stackcorpus.archives.dump_posts import dump_batches
+from stackcorpus.archives import command
+from stackcorpus.archives.dump_posts import dump_sizes
 from stackcorpus.archives.page_files import read_page_file
 from stackcorpus.archives.tables import RAW_DUMPS
 from stackcorpus.cli import main
@@ -31,11 +32,17 @@ def run(lake, capsys):
     return run_import
 
 
+@pytest.fixture(params=["with Spark", "without Spark"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(command, "is_spark_given", lambda _: request.param == "with Spark")
+
+
 def stored_ids(lake):
     rows = lake.read(RAW_DUMPS).where("note IS NULL").select("site", "dump_table", "id").collect()
     return sorted((site.split(".")[0], table, number) for site, table, number in rows)
 
 
+@pytest.mark.usefixtures("either_way")
 def test_only_a_newer_dump_replaces_a_site_and_a_damaged_one_changes_nothing(lake, run, tmp_path, capsys):
     old = write_archive(tmp_path / "old" / f"{SITE}.7z", Posts=[question(1)], Comments=[comment(1, 1)])
     write_tables(tmp_path / "old" / "superuser.com", Posts=[question(5)])
@@ -63,22 +70,23 @@ def test_only_a_newer_dump_replaces_a_site_and_a_damaged_one_changes_nothing(lak
     assert lake.version(RAW_DUMPS) == version
 
 
+@pytest.mark.usefixtures("either_way")
 def test_archives_of_one_table_each_may_come_in_several_commands(lake, run, tmp_path):
     comments = write_archive(tmp_path / "stackoverflow.com-Comments.7z", Comments=[comment(3, 1)])
     posts = write_archive(tmp_path / "stackoverflow.com-Posts.7z", Posts=[question(1)])
     assert "No Posts" in run(comments)
-    assert dump_batches(lake) == []
+    assert dump_sizes(lake) == {}
     # It waits in one batch with the comments, and is then parted from them.
     run(write_archive(tmp_path / "stackoverflow.com-Users.7z", Users=[user(7, **NEWER)]))
     assert "Users of 2024-01-01 will count once" in run(posts)
-    assert len(dump_batches(lake)) == 1
+    assert len(dump_sizes(lake)) == 1
     run(posts, comments, tmp_path / "stackoverflow.com-Users.7z")
     assert stored_ids(lake) == [
         ("stackoverflow", *row) for row in [("Comments", 3), ("Posts", 1), ("Users", 7)]
     ]
-    assert [
-        row.batch_id for row in lake.read(RAW_DUMPS).select("batch_id").distinct().collect()
-    ] == dump_batches(lake)
+    assert [row.batch_id for row in lake.read(RAW_DUMPS).select("batch_id").distinct().collect()] == list(
+        dump_sizes(lake)
+    )
     assert "already in the lake" in run(posts, comments)
 
 

@@ -9,8 +9,10 @@ from stackcorpus.archives.page_import import batch_contents, import_pages
 from stackcorpus.archives.settings import ImportSettings
 from stackcorpus.archives.summary import WITHOUT, describe
 from stackcorpus.archives.superseded import delete_superseded
-from stackcorpus.lake import Lake, open_lake
+from stackcorpus.lake import Appendable, Lake, open_lake
 from stackcorpus.progress import counted, step
+from stackcorpus.settings import is_catalog_schema, is_uri
+from stackcorpus.spark.session import is_spark_given
 
 _PAGE_NOUNS = {
     "question": "question page",
@@ -23,7 +25,7 @@ _PAGE_NOUNS = {
 def run_import(settings: ImportSettings) -> None:
     settings.check_lake(create=True)
     inputs = find_inputs(settings.paths, settings.site)
-    lake = open_lake(settings, create=True, streams=not (inputs.pages or inputs.warcs))
+    lake = _open(settings)
     if inputs.dumps:
         with step(f"Reading {counted(len(inputs.dumps), 'dump')}"):
             imported = import_dumps(lake, inputs.dumps)
@@ -31,11 +33,20 @@ def run_import(settings: ImportSettings) -> None:
             print(*_dump_lines(site, imported), sep="\n  ")
     if inputs.pages or inputs.warcs:
         with step(f"Reading {_files(inputs)}"):
-            lines = _import_pages(lake, inputs)
+            lines = _import_pages(lake.with_spark(), inputs)
         print(*lines, sep="\n  ")
     for reason, files in inputs.skipped.items():
         print(f"Skipped {counted(len(files), 'file')}: {reason} ({'such as ' * (len(files) > 1)}{files[0]})")
     print(f"Next: stackcorpus build --lake {settings.lake} --out DIR")
+
+
+def _open(settings: ImportSettings) -> Appendable:
+    if is_uri(settings.lake) or is_catalog_schema(settings.lake) or is_spark_given(settings):
+        return open_lake(settings, create=True)
+
+    from stackcorpus.folder_lake import FolderLake
+
+    return FolderLake(settings)
 
 
 def _files(inputs: Inputs) -> str:

@@ -4,7 +4,8 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from operator import itemgetter
 
 import pyarrow as pa
@@ -16,8 +17,7 @@ from stackcorpus.archives.dump_rows import decode
 from stackcorpus.archives.holdings import Holding, StoredTable, Tables, batch_id_of, batches_of, holdings_of
 from stackcorpus.archives.summary import stored_tables
 from stackcorpus.archives.tables import RAW_DUMPS, Note
-from stackcorpus.lake import Lake, sql_text
-from stackcorpus.spark.boundary import map_batches
+from stackcorpus.lake import Appendable, sql_text
 
 TASK_BYTES = 128 * 2**20
 _COST_OF_UNPACKING = 4  # A packed byte takes about as long as this many plain ones.
@@ -41,11 +41,13 @@ class DumpsImported:
     added: list[StoredTable]  # What this import read, whether it was kept or not.
 
 
-def import_dumps(lake: Lake, dumps: Sequence[Dump], task_bytes: int = TASK_BYTES) -> DumpsImported:
+def import_dumps(lake: Appendable, dumps: Sequence[Dump], task_bytes: int = TASK_BYTES) -> DumpsImported:
     stored = stored_tables(lake)
     work = list(_work_to_do(dumps, stored, task_bytes))
     if work:
-        _append(lake, _in_tasks(work, task_bytes))
+        lake.append_parts(
+            RAW_DUMPS, [partial(_batches_of_task, task) for task in _in_tasks(work, task_bytes)]
+        )
         stored = stored_tables(lake)
     holdings = holdings_of(stored)
     _settle(lake, stored, [tables for h in holdings.values() for tables in (h.current, h.waiting) if tables])
@@ -95,14 +97,8 @@ def _in_tasks(work: list[Work], task_bytes: int) -> list[list[Work]]:
     return tasks
 
 
-def _append(lake: Lake, tasks: list[list[Work]]) -> None:
-    def read(numbers: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for number in (number for batch in numbers for number in batch["id"].to_pylist()):
-            for work in tasks[number]:
-                yield from raw_batches(work)
-
-    numbers = lake.spark.range(0, len(tasks), 1, len(tasks))
-    lake.append(RAW_DUMPS, map_batches(numbers, read, RAW_DUMPS.schema))
+def _batches_of_task(task: list[Work]) -> Iterator[pa.RecordBatch]:
+    return chain.from_iterable(map(raw_batches, task))
 
 
 def raw_batches(work: Work) -> Iterator[pa.RecordBatch]:
@@ -128,7 +124,7 @@ def _batch(labels: dict[str, str], columns: dict[str, pa.Array], count: int) -> 
     return pa.RecordBatch.from_arrays(arrays, schema=RAW_DUMPS.schema)
 
 
-def _settle(lake: Lake, stored: list[StoredTable], dumps: list[Tables]) -> None:
+def _settle(lake: Appendable, stored: list[StoredTable], dumps: list[Tables]) -> None:
     """Leave one batch for each dump that stands. Tables that came in several imports get one id."""
     untouched: set[str] = set()
     new_ids: dict[str, str] = {}
@@ -143,10 +139,11 @@ def _settle(lake: Lake, stored: list[StoredTable], dumps: list[Tables]) -> None:
     if not replaced:
         return
     where = f"batch_id IN ({', '.join(map(sql_text, sorted(replaced | set(new_ids.values()))))})"
+    in_spark = lake.with_spark()
     if not new_ids:
-        lake.delete(RAW_DUMPS, where)
+        in_spark.delete(RAW_DUMPS, where)
         return
     lookup = F.create_map(*(F.lit(text) for pair in new_ids.items() for text in pair))
     new_id = F.try_element_at(lookup, F.concat_ws(" ", "batch_id", "dump_table"))
-    rows = lake.read(RAW_DUMPS).where(where).withColumn("batch_id", new_id)
-    lake.overwrite(RAW_DUMPS, rows.where(F.col("batch_id").isNotNull()), where)
+    rows = in_spark.read(RAW_DUMPS).where(where).withColumn("batch_id", new_id)
+    in_spark.overwrite(RAW_DUMPS, rows.where(F.col("batch_id").isNotNull()), where)

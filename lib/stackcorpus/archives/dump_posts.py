@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.archives import history, tables
 from stackcorpus.archives.holdings import holdings_of
-from stackcorpus.archives.summary import notes_of, stored_tables
+from stackcorpus.archives.summary import stored_tables
 from stackcorpus.archives.tables import ANSWER, QUESTION
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
@@ -29,10 +29,6 @@ def dump_sizes(lake: Lake) -> dict[str, int]:
             raise StackcorpusError(f"An import of {site} was interrupted. Run that `import` again.")
         sizes |= dict.fromkeys(batch_ids, sum(table.posts for table in holding.current.values()))
     return {batch_id: size for batch_id, size in sizes.items() if size}
-
-
-def dump_batches(lake: Lake) -> list[str]:
-    return sorted(dump_sizes(lake))
 
 
 def dump_posts(raw: DataFrame) -> DataFrame:
@@ -56,9 +52,12 @@ def _in(*names: tables.DumpTable) -> Column:
 
 def _dumps(raw: DataFrame) -> DataFrame:
     return (
-        notes_of(raw)
+        raw.where(F.col("note").isNotNull())
         .groupBy("batch_id")
-        .agg(F.max("newest").alias("snapshot_date"), F.bool_or(_in("PostHistory")).alias("has_history"))
+        .agg(
+            F.max(F.get_json_object("note", "$.newest")).alias("snapshot_date"),
+            F.bool_or(_in("PostHistory")).alias("has_history"),
+        )
     )
 
 

@@ -1,15 +1,12 @@
 """What the lake holds of dumps, from the few rows that are notes."""
 
+import json
+from collections import defaultdict
 from typing import Any
-
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from stackcorpus.archives.holdings import StoredTable, Tables, holdings_of, snapshot_of
 from stackcorpus.archives.tables import DUMP_TABLES, RAW_DUMPS, DumpTable, Note
-from stackcorpus.lake import Lake
-from stackcorpus.schemas import arrow_schema
-from stackcorpus.spark.boundary import spark_schema
+from stackcorpus.lake import Appendable, Lake
 
 WITHOUT: dict[DumpTable, str] = {
     "Posts": "there are no threads, so these tables wait until it is imported",
@@ -20,20 +17,23 @@ WITHOUT: dict[DumpTable, str] = {
 }
 
 
-def notes_of(raw: DataFrame) -> DataFrame:
-    note = F.from_json("note", spark_schema(arrow_schema(Note)))
-    notes = raw.where(F.col("note").isNotNull()).select("site", "batch_id", "dump_table", note.alias("note"))
-    return notes.select("site", "batch_id", "dump_table", "note.*")
+def stored_tables(lake: Appendable) -> list[StoredTable]:
+    pieces: dict[tuple[str, str, DumpTable, str, int], list[Note]] = defaultdict(list)
+    for row in lake.rows_having(RAW_DUMPS, "note", ("site", "batch_id", "dump_table")):
+        note: Note = json.loads(row["note"])
+        pieces[row["site"], row["batch_id"], row["dump_table"], note["fingerprint"], note["sequence"]].append(
+            note
+        )
+    return [StoredTable(*key, *_totals(notes)) for key, notes in pieces.items()]
 
 
-def stored_tables(lake: Lake) -> list[StoredTable]:
-    if not lake.exists(RAW_DUMPS):
-        return []
-    tables = notes_of(lake.read(RAW_DUMPS)).groupBy(
-        "site", "batch_id", "dump_table", "fingerprint", "sequence"
+def _totals(notes: list[Note]) -> tuple[int, int, int, str | None]:
+    return (
+        sum(note["rows"] for note in notes),
+        sum(note["posts"] for note in notes),
+        sum(note["bad_rows"] for note in notes),
+        max(filter(None, (note["newest"] for note in notes)), default=None),
     )
-    totals = tables.agg(F.sum("rows"), F.sum("posts"), F.sum("bad_rows"), F.max("newest"))
-    return [StoredTable(*row) for row in totals.collect()]
 
 
 def describe(site: str, tables: Tables) -> dict[str, Any]:

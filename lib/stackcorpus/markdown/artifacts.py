@@ -12,12 +12,14 @@ from stackcorpus.markdown.rendering import render
 LINK_ARTIFACT_HINT = r"\]\((?:\s*<?(?:https?://)?(?:\[|%5[Bb])|(?<=\)\]\())"
 
 _HINT = re.compile(LINK_ARTIFACT_HINT)
+# Nearly all that it matches are pictures that link to themselves, which need no rendering.
+_PLAIN_IMAGE = re.compile(r"!(?<!\\!)\[[\w .,:;'/-]*\]\(https?://[\w./?=-]+\)")
 _LEFT_OVER = re.compile(r"\]\(\s*<a |</a>\]\(")
 
 
 def has_link_artifact(markdown: str, site: str, *, math_sites: Collection[str] = ()) -> bool:
     """Whether `[text]([label](url))` or `[[label](url)](url)` stands outside code and formulas."""
-    if not _HINT.search(markdown):
+    if not _HINT.search(_PLAIN_IMAGE.sub("x", markdown)):
         return False
     # An author's own `](` is written with a backslash, which must not vanish in rendering.
     html = render(markdown.replace("]\\(", "] ("), site, math_sites=math_sites)

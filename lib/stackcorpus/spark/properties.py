@@ -27,10 +27,9 @@ LOCAL = {
     "spark.hadoop.parquet.enable.dictionary": "false",
     "spark.sql.execution.useObjectHashAggregateExec": "false",
     # Smaller row groups leave the heap before the collector has to move them.
-    "spark.hadoop.parquet.block.size": str(8 << 20),
+    "spark.hadoop.parquet.block.size": str(16 << 20),
     "spark.hadoop.parquet.size.statistics.enabled": "false",
     "spark.hadoop.file.bytes-per-checksum": "16384",
-    "spark.buffer.size": str(1 << 20),  # Between the JVM and Python.
     # With isolation, generated code is compiled once for the driver and again for its own tasks.
     "spark.sql.artifact.isolation.enabled": "false",
     "spark.sql.codegen.cache.maxEntries": "1000",
@@ -64,12 +63,4 @@ OWN_JVM = {
     # Python keeps half the cores busy, so more collector threads would only wait for each other.
     "spark.driver.extraJavaOptions": f"{JAVA_OPTIONS} -XX:ParallelGCThreads={max(1, CORES // 2)}",
     "spark.python.daemon.module": "stackcorpus.spark.daemon",
-}
-
-# Work that streams keeps little, and would only fill a larger heap with garbage. This one grows when it must.
-STREAMING_JVM = OWN_JVM | {
-    "spark.driver.extraJavaOptions": OWN_JVM["spark.driver.extraJavaOptions"]
-    + " -XX:InitialHeapSize=640m -XX:-UseAdaptiveSizePolicy",
-    # It reads back only a few rows, which Parquet's own statistics find sooner than Delta's query does.
-    "spark.databricks.delta.stats.skipping": "false",
 }

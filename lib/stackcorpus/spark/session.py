@@ -14,24 +14,31 @@ from stackcorpus.errors import StackcorpusError
 from stackcorpus.logs import process_log
 from stackcorpus.settings import SparkSettings, is_catalog_schema
 from stackcorpus.spark.jars import require_java, session_jars
-from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM, STREAMING_JVM
+from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM
+
+_REMOTE = ("SPARK_REMOTE", "DATABRICKS_RUNTIME_VERSION")
+_SUBMITTED = "PYSPARK_GATEWAY_PORT"
 
 
-def spark_session(
-    settings: SparkSettings | None = None, *locations: str, streams: bool = False
-) -> SparkSession:
+def is_spark_given(settings: SparkSettings) -> bool:
+    """Whether the user has said which Spark is to do the work."""
+    in_environment = any(name in os.environ for name in (*_REMOTE, _SUBMITTED))
+    return in_environment or "spark.master" in settings.spark or SparkSession.getActiveSession() is not None
+
+
+def spark_session(settings: SparkSettings | None = None, *locations: str) -> SparkSession:
     """`locations` are what Spark will read or write: S3 and a catalogue each need more set-up."""
     if active := SparkSession.getActiveSession():
         return active
     settings = settings or SparkSettings()
     builder = SparkSession.builder.appName("stackcorpus")
-    if "SPARK_REMOTE" in os.environ or "DATABRICKS_RUNTIME_VERSION" in os.environ:
+    if any(name in os.environ for name in _REMOTE):
         return SparkSession.builder.getOrCreate()
-    if "PYSPARK_GATEWAY_PORT" in os.environ:
+    if _SUBMITTED in os.environ:
         return builder.config(map={**_missing_under_spark_submit(), **settings.spark}).getOrCreate()
     require_java()
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    builder = builder.config(map={**_own_properties(settings, locations, streams), **settings.spark})
+    builder = builder.config(map={**_own_properties(settings, locations), **settings.spark})
     try:
         with importing("pandas"), _children_writing_to(process_log()):
             return builder.getOrCreate()
@@ -49,12 +56,11 @@ def _missing_under_spark_submit() -> dict[str, str]:
     return {key: value for key, value in wanted.items() if not given.contains(key)}
 
 
-def _own_properties(settings: SparkSettings, locations: tuple[str, ...], streams: bool) -> dict[str, str]:
+def _own_properties(settings: SparkSettings, locations: tuple[str, ...]) -> dict[str, str]:
     jars = [str(jar) for jar in session_jars(settings.jars, locations)]
     properties = dict(DELTA)
     if settings.spark.get("spark.master", "local").startswith("local"):
-        properties |= LOCAL | (STREAMING_JVM if streams else OWN_JVM)
-        properties |= {"spark.driver.extraClassPath": os.pathsep.join(jars)}
+        properties |= LOCAL | OWN_JVM | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
     else:
         properties["spark.jars"] = ",".join(jars)
     if any(map(is_catalog_schema, locations)):

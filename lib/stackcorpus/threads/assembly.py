@@ -24,7 +24,8 @@ class Candidate(NamedTuple):
 def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row | None:
     """The outline and the account of one question's posts and captures. A capture is a row with a `url`."""
     captures = {row["capture_id"]: row for row in rows if row.get("url")}
-    pages, tombstones = [], []
+    pages: list[Row] = []
+    tombstones: list[Row] = []
     for capture in captures.values():
         (tombstones if capture["outcome"] == "gone" else pages).append(capture)
     # `posts` keeps the rows of a replaced capture until their whole batch goes.
