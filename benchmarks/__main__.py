@@ -6,13 +6,14 @@ import shutil
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from benchmarks.dumps import SOURCE, write_dump
 from benchmarks.measure import Cost, command, measure, program, ratio, submitted
 from benchmarks.pages import write_pages
 
-BASELINE_PAGES = 800
+BASELINE_PAGES = 1200
 SITES = 360
 # One site's pages are all copies of a deleted user's question, which the gate would take for a redesign.
 PAGE_OPTIONS = ("--include-partial", "--allow-empty-field", "owner")
@@ -80,9 +81,14 @@ def pages(bench: Bench) -> None:
     folder = write_pages(bench.real_data, bench.inputs / f"pages-{count}", range(count))
     changed = write_pages(bench.real_data, bench.inputs / f"changed-{count}", range(0, count, 101), edition=1)
     timed = min(count, BASELINE_PAGES)
-    usual = program(f"BeautifulSoup and markdownify, {timed:,} pages", "usual_pages", folder, timed)
-    _, full = bench.import_and_build(f"{count:,} pages", folder, *PAGE_OPTIONS)
-    ratio("pages a second / the baseline's", (count / full.wall) / (timed / usual.wall), "at least 10")
+    baseline = partial(
+        program, f"BeautifulSoup and markdownify, {timed:,} pages", "usual_pages", folder, timed
+    )
+    command(f"import {count:,} pages", "import", "--lake", bench.fresh("lake"), folder)
+    # Before and after, since a shared machine's speed drifts.
+    before, full, after = baseline(), bench.build("build", "release", *PAGE_OPTIONS), baseline()
+    usual_rate = 2 * timed / (before + after).wall
+    ratio("pages a second / the baseline's", count / full.wall / usual_rate, "at least 10")
     command("import 1% of them again, changed", "import", "--lake", bench.scratch / "lake", changed)
     again = bench.build("build", "again", *PAGE_OPTIONS)
     redone = bench.build("build --full", "release", *PAGE_OPTIONS, "--full")

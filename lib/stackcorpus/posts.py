@@ -5,6 +5,7 @@ None always means that the source does not say.
 """
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Literal
 
 PostKind = Literal["question", "answer", "comment"]
@@ -20,6 +21,10 @@ ClosedReason = Literal[
     "too-localized",
     "other",
 ]
+
+
+def utc_text(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 @dataclass(slots=True)

@@ -97,6 +97,8 @@ def test_a_crash_becomes_a_fault_that_quotes_nothing(monkeypatch):
         "[a](%5Bb%5D(http://e.com))",
         "[a](http://[b](http://e.com))",
         "[[a](http://e.com)](http://e.com)",
+        "[\\![a](http://e.com)](http://e.com)",
+        "[![a](http://e.com/i)]([b](http://e.com))",
     ],
 )
 def test_an_artifact_counts_only_outside_code_formulas_and_an_authors_text(artifact):

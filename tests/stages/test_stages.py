@@ -1,5 +1,7 @@
 """The stages as functions on DataFrames."""
 
+import pyarrow as pa
+
 from stackcorpus.captures import compress_page
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.stages.assemble import assemble
@@ -43,10 +45,12 @@ def test_an_archived_list_of_comments_finds_its_question(spark):
 
 
 def test_a_page_that_cannot_be_read_becomes_one_row_with_the_cause():
-    capture = dict.fromkeys(RAW_PAGES.schema.names) | {"url": f"https://{SITE}/questions/1"}
-    for body, reason in ((compress_page(b""), "empty"), (b"not zstd", "unreadable")):
-        (row,) = posts_of(capture | {"body": body})
-        assert row["problem"].startswith(f"{reason}: ")
+    bodies = {"empty": compress_page(b""), "unreadable": b"not zstd"}
+    captures = [{"url": f"https://{SITE}/questions/1", "capture_id": k, "body": v} for k, v in bodies.items()]
+    rows = posts_of(pa.RecordBatch.from_pylist(captures, RAW_PAGES.schema)).to_pylist()
+    assert [(row["capture_id"], row["problem"].partition(": ")[0]) for row in rows] == [
+        (k, k) for k in bodies
+    ]
 
 
 def test_a_thread_whose_answer_was_merged_away_is_held_back(spark):

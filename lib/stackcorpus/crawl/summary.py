@@ -13,6 +13,7 @@ from stackcorpus.crawl.journal import Entry, last_entries, requests_spent
 from stackcorpus.crawl.meter import by_kind, by_reason, retried_and_billed, time_left
 from stackcorpus.crawl.threads import ThreadWork
 from stackcorpus.lake import Lake
+from stackcorpus.posts import utc_text
 from stackcorpus.progress import counted
 
 _OPEN_THREADS_READ = 20_000
@@ -82,7 +83,7 @@ def coverage_line(coverage: Coverage) -> str:
 
 
 def _time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return utc_text(datetime.fromtimestamp(seconds, UTC))
 
 
 def _consents(entries: list[Entry]) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 from urllib.parse import SplitResult, parse_qs, urlsplit
 
@@ -58,6 +59,7 @@ def parts_of(url: str) -> SplitResult:
     return urlsplit(re.sub(r"(?i)^(?:https?:)?(?://)?", "//", url.strip()))
 
 
+@lru_cache(maxsize=64)  # A page gives its own address several times.
 def target_of(url: str) -> Target | None:
     """Read any of the site's spellings of an address; a fragment names the answer or comment."""
     site = site_of(url)

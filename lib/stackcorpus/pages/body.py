@@ -37,7 +37,7 @@ def restore_page(document: Document) -> None:
     """Undo what was done to the page as a whole, titles and names included."""
     if {"translated-ltr", "translated-rtl"} & set(attribute(document.head.root, "class").split()):
         raise PageError("altered", "a browser translated the page; save it untranslated")
-    if document.find(f"{_PROTECTED_TEXT}, {_PROTECTED_LINK}"):
+    if document.mentions(b"email") and document.find(f"{_PROTECTED_TEXT}, {_PROTECTED_LINK}"):
         _restore_at_signs(document.tree)
     if document.mentions_mathjax:
         _restore_tex(document)

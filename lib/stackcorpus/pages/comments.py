@@ -48,7 +48,9 @@ def read_comments(node: LexborNode, post_id: int) -> tuple[list[Post], int]:
         return _read_threaded(node, post_id)
     if classic is None:
         return [], _hidden_without_list(node, post_id)
-    return comments, _hidden_count(node, classic, post_id)
+    hidden = _hidden_count(node, classic, post_id)
+    classic.remove(recursive=False)  # Later searches in the post are shorter without it.
+    return comments, hidden
 
 
 def read_classic(container: LexborNode, post_id: int) -> list[Post]:

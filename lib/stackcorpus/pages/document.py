@@ -5,8 +5,10 @@ from codecs import BOM_UTF8
 from collections import Counter
 from functools import cached_property
 
+import numpy as np
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from stackcorpus.pages.controls import without_controls
 from stackcorpus.pages.model import PageError
 from stackcorpus.pages.values import time_of_epoch
 
@@ -18,7 +20,6 @@ _DECLARATION_SIZE = 1024  # How far the HTML standard looks for an encoding.
 _CONTENT_START = b'<div id="question-header"'
 _CONTENT_END = b'<div id="sidebar"'
 _FACTS_IN_SIDEBAR = b'id="qinfo"'
-_ANSWER_FORM = b'<form id="post-form"'
 
 # MathJax puts this <div> inside a paragraph, which a parser reading the saved page would close there.
 _TYPESET_BLOCK = re.compile(rb"<div [^<>]*MathJax(?:_SVG)?_Display(?:(?!</?div).)*+</div>", re.DOTALL)
@@ -43,9 +44,8 @@ class Document:
         self._end = self._utf8.find(_CONTENT_END, self._start) if self._start else -1
         if self._end < 0 or self._utf8.rfind(_FACTS_IN_SIDEBAR, self._end) >= 0:
             self._start, self._end = 0, len(self._utf8)
-        self._column = self._utf8[self._start : self._end]
-        self._content = _without_answer_form(self._column) if self._start else self._column
-        self.mentions_mathjax = self._content.rfind(b"MathJax") >= 0  # Twice as fast as `in`.
+        self._content = without_controls(self._utf8[self._start : self._end]) if self._start else self._utf8
+        self.mentions_mathjax = self.mentions(b"MathJax")
         if self.mentions_mathjax and b"_Display" in self._content:
             self._content = _TYPESET_BLOCK.sub(b'<span class="MathJax"></span>', self._content)
         self._found: dict[str, LexborNode | None] = {}
@@ -62,6 +62,10 @@ class Document:
     def head(self) -> LexborHTMLParser:
         end = self._utf8.find(b"</head>", 0, self._start)
         return _parse(self._utf8[: end if end >= 0 else self._start]) if self._start else self.tree
+
+    def mentions(self, word: bytes) -> bool:
+        """Several times quicker than a selector that finds nothing."""
+        return self._content.rfind(word) >= 0  # Twice as fast as `in`.
 
     def find(self, selector: str) -> LexborNode | None:
         """A part of the page's frame. Each is looked for once, since a miss walks the whole tree."""
@@ -85,12 +89,11 @@ class Document:
         return still_open or not _LAST_TAGS.search(self._utf8)
 
     def require_sound_encoding(self) -> None:
-        if "\ufffd" in self._column.decode(errors="replace"):
-            try:
-                self._utf8.decode()
-            except UnicodeError:
-                detail = "the page is not UTF-8 and declares no other encoding; save it again as UTF-8"
-                raise PageError("bad-encoding", detail) from None
+        try:
+            self._content.decode()
+        except UnicodeError:
+            detail = "the page is not UTF-8 and declares no other encoding; save it again as UTF-8"
+            raise PageError("bad-encoding", detail) from None
 
 
 def _as_utf8(html: bytes) -> bytes:
@@ -103,16 +106,9 @@ def _transcoded(html: bytes) -> bytes:
     return LexborHTMLParser(html, is_fragment=True, fragment_tag="plaintext", encoding=True).raw_html
 
 
-def _without_answer_form(column: bytes) -> bytes:
-    """The empty editor under the answers is a twelfth of the column."""
-    start = column.rfind(_ANSWER_FORM)
-    end = column.find(b"</form>", start) if start >= 0 else -1
-    return column[:start] + column[end:].removeprefix(b"</form>") if end >= 0 else column
-
-
 def _parse(html: bytes) -> LexborHTMLParser:
     # Parsing takes time by the square of the depth. A page of few tags cannot be deep enough to matter.
-    if html.count(b"<") > 4 * MAX_DEPTH:
+    if np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<")) > 4 * MAX_DEPTH:
         _require_shallow(html.decode(errors="replace"))
     return LexborHTMLParser(html)
 

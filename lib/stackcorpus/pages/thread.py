@@ -81,11 +81,11 @@ def _read_post(node: LexborNode, post: Post, page: Page) -> None:
     votes = node.css_first(_SCORE)
     post.score = integer(attribute(votes, "data-value") or attribute(node, "data-score") or text(votes))
     post.stated_license = attribute(node.css_first(f"[{_LICENSE}]"), _LICENSE) or None
+    comments, hidden = read_comments(node, post.post_id)
     read_signature(node, post)
     if post.creation_date is None:
         raise missing("creation date", post.post_id)
 
-    comments, hidden = read_comments(node, post.post_id)
     post.comments_total = len(comments) + hidden
     page.posts += [post, *comments]
     if hidden:

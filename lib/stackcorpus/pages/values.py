@@ -2,9 +2,12 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 from html import unescape
 
 from selectolax.lexbor import LexborNode
+
+from stackcorpus.posts import utc_text
 
 _UNITS = {"k": 10**3, "mil": 10**3, "тыс": 10**3, "千": 10**3, "万": 10**4, "m": 10**6, "млн": 10**6}
 _ROUNDED = re.compile(rf"([0-9]{{1,6}}(?:[.,][0-9]{{1,2}})?)\s?({'|'.join(_UNITS)})(?![a-zа-я])")
@@ -20,7 +23,7 @@ def attribute(node: LexborNode | None, name: str) -> str:
 
 
 def classes(node: LexborNode) -> list[str]:
-    return attribute(node, "class").split()
+    return (node.attrs.get("class") or "").split()
 
 
 def text(node: LexborNode | None) -> str:
@@ -36,6 +39,7 @@ def integer(written: str) -> int | None:
     return int(written) if _INTEGER.fullmatch(written) else None
 
 
+@lru_cache(maxsize=1024)  # Most labels are a bare 0, or words without a number.
 def exact_count(label: str) -> int | None:
     """The number in `Viewed 1,987 times` or `Visto 2.814 vezes`; None if rounded, like `19,5mil`."""
     label = unescape(label)  # Localised titles are escaped twice, and `&#231;` is no number.
@@ -63,7 +67,7 @@ def utc_time(written: str) -> str | None:
 
 
 def time_of_epoch(seconds: int) -> str:
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return utc_text(datetime.fromtimestamp(seconds, UTC))
 
 
 def user_id(link: LexborNode | None) -> int | None:

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict  # Pydantic cannot use typing's before P
 
 from stackcorpus import __version__
 from stackcorpus.errors import StackcorpusError
+from stackcorpus.posts import utc_text
 from stackcorpus.settings import Settings, is_uri
 from stackcorpus.storage import Place
 
@@ -69,7 +70,7 @@ def start_manifest(kind: str, settings: Settings) -> Manifest:
         "format_version": FORMAT_VERSION,
         "kind": kind,
         "stackcorpus_version": __version__,
-        "created": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "created": utc_text(datetime.now(UTC)),
         "settings": {name: _without_folders(value) for name, value in chosen.items()},
     }
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from pyspark.sql import DataFrame, Window
@@ -49,24 +50,40 @@ def _with_captures(posts: DataFrame, raw_pages: DataFrame) -> DataFrame:
         F.unix_micros("fetched_at").alias("captured_at"),
     )
     rows = posts.unionByName(captures, allowMissingColumns=True)
-    rows = rows.unionByName(_tombstones_of_moves(posts, captures), allowMissingColumns=True)
+    seen = _sightings(posts)
+    contested = _under_two_questions(seen)
     lists = captures.where((F.col("page_kind") == "comments") & F.col("question_id").isNull())
-    return rows if lists.isEmpty() else _with_questions_of(lists, rows)
+    # Both are rare, and asking first keeps their joins out of the plan.
+    with ThreadPoolExecutor() as pool:
+        no_moves, no_lists = pool.map(lambda found: not found.count(), (contested, lists))
+    if not no_moves:
+        moves = _tombstones_of_moves(seen.join(contested, "key", "semi"), captures)
+        rows = rows.unionByName(moves, allowMissingColumns=True)
+    return rows if no_lists else _with_questions_of(lists, rows)
 
 
-def _tombstones_of_moves(posts: DataFrame, captures: DataFrame) -> DataFrame:
-    """A merge moves posts to another question. What still shows them in their old place is out of date."""
-    seen = posts.where(F.col("problem").isNull() & F.col("question_id").isNotNull()).select(
+def _sightings(posts: DataFrame) -> DataFrame:
+    own_id = F.coalesce(-F.col("comment_id"), "post_id")
+    return posts.where(F.col("problem").isNull() & F.col("question_id").isNotNull()).select(
         *("site", "question_id", "capture_id", "snapshot_date"),
-        F.coalesce(-F.col("comment_id"), "post_id").alias("id"),
+        *(own_id.alias("id"), F.xxhash64("site", own_id).alias("key")),
+    )
+
+
+def _under_two_questions(seen: DataFrame) -> DataFrame:
+    """By a hash, which is quick to group by. Posts that only share it are told apart later."""
+    is_contested = F.min("question_id") < F.max("question_id")
+    by_key = seen.select("key", "question_id").repartition("key").groupBy("key")
+    return by_key.agg(is_contested.alias("is_contested")).where("is_contested").select("key")
+
+
+def _tombstones_of_moves(contested: DataFrame, captures: DataFrame) -> DataFrame:
+    """A merge moves posts to another question. What still shows them in their old place is out of date."""
+    stored = captures.select("capture_id", F.lit(True).alias("is_stored"))
+    live = contested.join(stored, "capture_id", "left").where(
+        F.col("is_stored") | F.col("capture_id").isNull()
     )
     same_post = Window.partitionBy("id", "site")
-    contested = seen.withColumn(
-        "is_contested", F.min("question_id").over(same_post) < F.max("question_id").over(same_post)
-    )
-    stored = captures.select("capture_id", F.lit(True).alias("is_stored"))
-    live = contested.where("is_contested").join(stored, "capture_id", "left")
-    live = live.where(F.col("is_stored") | F.col("capture_id").isNull())
     latest = live.withColumn("latest", F.max(F.struct("snapshot_date", "question_id")).over(same_post))
     end_of_second = F.unix_micros(F.try_to_timestamp("latest.snapshot_date")) + 999_999
     return latest.where(F.col("question_id") != F.col("latest.question_id")).select(

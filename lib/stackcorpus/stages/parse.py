@@ -1,24 +1,25 @@
 """Reads the posts out of raw pages. A page that cannot be read becomes one row with a `problem`."""
 
 from collections.abc import Iterator
-from dataclasses import fields
-from datetime import UTC
 from operator import attrgetter
 
+import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row, batches_of, rows_of
+from stackcorpus.arrow_rows import Row, rows_of
 from stackcorpus.captures import page_bytes
 from stackcorpus.pages import PageError, parse_page
-from stackcorpus.posts import Post
+from stackcorpus.posts import Origin, Post, utc_text
+from stackcorpus.schemas import arrow_schema
 from stackcorpus.spark.boundary import map_batches
 from stackcorpus.stages.convert import CONVERTED_SCHEMA, Converter
 from stackcorpus.tables import POST_SCHEMA
 
-_POST_COLUMNS = [field.name for field in fields(Post)]
-_post_values = attrgetter(*_POST_COLUMNS)
+_ORIGIN, _POST = pa.struct(arrow_schema(Origin)), arrow_schema(Post)
+_post_values = attrgetter(*_POST.names)
+_NO_POST = (None,) * len(_POST)
 
 
 def holds_posts() -> Column:
@@ -29,7 +30,7 @@ def parse(raw_pages: DataFrame, converter: Converter | None = None) -> DataFrame
     """With a `converter`, posts get their Markdown before they go back to Spark, which saves a crossing."""
 
     def read(pages: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        posts = batches_of((post for page in rows_of(pages) for post in posts_of(page)), POST_SCHEMA)
+        posts = (posts_of(batch) for batch in pages if len(batch))
         return map(converter, posts) if converter else posts
 
     columns = ("url", "site", "question_id", "fetched_at", "batch_id", "capture_id", "body")
@@ -37,21 +38,25 @@ def parse(raw_pages: DataFrame, converter: Converter | None = None) -> DataFrame
     return map_batches(pages, read, CONVERTED_SCHEMA if converter else POST_SCHEMA)
 
 
-def posts_of(capture: Row) -> Iterator[Row]:
+def posts_of(captures: pa.RecordBatch) -> pa.RecordBatch:
+    origins, posts = zip(*map(_origin_and_posts, rows_of([captures])), strict=True)
+    page_numbers = np.repeat(np.arange(len(origins)), list(map(len, posts)))
+    own = pa.array([post for of_page in posts for post in of_page], pa.struct(_POST))
+    return pa.record_batch(
+        [*pa.array(origins, _ORIGIN).take(page_numbers).flatten(), *own.flatten()], POST_SCHEMA
+    )
+
+
+def _origin_and_posts(capture: Row) -> tuple[Row, list[tuple[object, ...]]]:
     time = capture["fetched_at"]
-    origin = {name: capture[name] for name in ("site", "question_id", "batch_id", "capture_id")} | {
-        "source": "pages",
-        "snapshot_date": time and time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-    }
+    origin = {name: capture[name] for name in ("site", "question_id", "batch_id", "capture_id")}
+    origin |= {"source": "pages", "snapshot_date": time and utc_text(time)}
     try:
-        posts = _read(capture)
+        return origin, list(map(_post_values, _read(capture)))
     except PageError as error:
-        yield origin | {"problem": str(error)}
+        return origin | {"problem": str(error)}, [_NO_POST]
     except Exception as error:  # One page must never stop the job.
-        yield origin | {"problem": f"unreadable: {type(error).__name__} while parsing"}
-    else:
-        for post in posts:
-            yield dict(zip(_POST_COLUMNS, _post_values(post), strict=True), **origin)
+        return origin | {"problem": f"unreadable: {type(error).__name__} while parsing"}, [_NO_POST]
 
 
 def _read(capture: Row) -> list[Post]:

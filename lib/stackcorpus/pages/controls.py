@@ -1,0 +1,34 @@
+"""Cuts what a visitor would click out of the main column: a third of it, which then needs no parsing.
+
+Each mark has a `<` and a `"`, so no post can hold it. Where a mark is missing, nothing is cut.
+"""
+
+import re
+
+_ANSWER_FORM = b'<form id="post-form"'
+_VOTES = b'<div class="votecell post-layout--left">'
+_SCORE_START = b'<div class="js-vote-count '
+_SCORE = re.compile(rb"<div[^<]*</div>")
+_CELL_END = b'cell post-layout--right">'
+_CELL_STARTS = (b'<div class="answer', b'<div class="post')
+_LONGEST_VOTES = 8000
+
+
+def without_controls(column: bytes) -> bytes:
+    kept, at = [], 0
+    while (start := column.find(_VOTES, at)) >= 0:
+        # Of the cell beside a post, only the score stays.
+        following = column.find(_CELL_END, start, start + _LONGEST_VOTES)
+        end = column.rfind(b"<", start, max(following, start))
+        score = _SCORE.match(column, column.find(_SCORE_START, start, end), end)
+        if not score or score.start() <= start or column[end:following] not in _CELL_STARTS:
+            break
+        kept += [column[at:start], score[0]]
+        at = end
+    return b"".join([*kept, _without_answer_form(column[at:])])
+
+
+def _without_answer_form(rest: bytes) -> bytes:
+    start = rest.rfind(_ANSWER_FORM)
+    end = rest.find(b"</form>", start) if start >= 0 else -1
+    return rest[:start] + rest[end:].removeprefix(b"</form>") if end >= 0 else rest
