@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,25 @@ def test_a_part_that_fails_stops_the_others_and_leaves_nothing(tmp_path, monkeyp
     with pytest.raises(failure, match="cut off"):
         without_spark(tmp_path).append_parts(NOTES, [endless, failing, endless])
     assert not list((tmp_path / "notes").iterdir())
+
+
+def test_a_failure_names_the_table_and_the_cause_in_one_line(tmp_path):
+    lake = without_spark(tmp_path)
+    (log := tmp_path / "notes" / "_delta_log").mkdir(parents=True)
+    (log / f"{0:020}.json").write_text('{"protocol": {"minR')
+    with pytest.raises(StackcorpusError, match=r"^[^\n]*/notes cannot be read: [^\n\x1b]*Truncated[^\n]*$"):
+        lake.rows_having(NOTES, "note", [])
+    shutil.rmtree(log)
+    log.touch()
+    with pytest.raises(StackcorpusError, match=r"^[^\n]*/notes cannot be written: [^\n\x1b]+$"):
+        lake.append_parts(NOTES, [part((1, "a", None))])
+
+
+def test_a_path_that_goes_up_from_a_link_is_one_folder(tmp_path):
+    (tmp_path / "real" / "deep").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / "real" / "deep")
+    without_spark(tmp_path / "link" / ".." / "lake").append_parts(NOTES, [part((1, "a", "x"))])
+    assert without_spark(tmp_path / "real" / "lake").rows_having(NOTES, "note", []) == [{"note": "x"}]
 
 
 def test_a_dump_is_imported_without_java(tmp_path):

@@ -21,5 +21,7 @@ def importing(module: str) -> Iterator[None]:
 
     loading = Thread(target=load, daemon=True)
     loading.start()
-    yield
-    loading.join()
+    try:
+        yield
+    finally:
+        loading.join()

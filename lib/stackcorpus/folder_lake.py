@@ -5,8 +5,10 @@ into rows and back into columns, than it takes to make them.
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
@@ -15,10 +17,12 @@ from uuid import uuid4
 import pyarrow as pa
 import pyarrow.compute as pc
 from deltalake import DeltaTable, Schema
+from deltalake.exceptions import DeltaError
 from deltalake.transaction import AddAction
 from pyarrow import fs, parquet
 
 from stackcorpus.arrow_rows import Row
+from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake, Part, Table, commits_in_log, open_lake
 from stackcorpus.settings import LakeSettings
 from stackcorpus.spark.properties import CORES
@@ -26,6 +30,7 @@ from stackcorpus.spark.properties import CORES
 _ROW_GROUP_BYTES = 32 << 20
 # Commit as Spark does on a disk. The default needs hard links, which exFAT and many mounts lack.
 _BY_RENAMING = {"allow_unsafe_rename": "true"}
+_DECORATION = re.compile(r"\x1b\[[0-9;]*m|↳")  # deltalake draws the chain of causes in colour.
 
 
 @dataclass(frozen=True)
@@ -36,28 +41,37 @@ class FolderLake:
         return open_lake(self.settings, create=True)
 
     def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
-        if (stored := self._open(table)) is None:
-            return []
-        files = stored.to_pyarrow_dataset(
-            filesystem=fs.SubTreeFileSystem(str(self._folder(table)), fs.LocalFileSystem())
-        )
-        rows: list[Row] = files.to_table([column, *others], pc.field(column).is_valid()).to_pylist()
-        return rows
+        with self._naming(table, "read"):
+            if (stored := self._open(table)) is None:
+                return []
+            disk = fs.SubTreeFileSystem(str(self._folder(table)), fs.LocalFileSystem())
+            files = stored.to_pyarrow_dataset(filesystem=disk)
+            rows: list[Row] = files.to_table([column, *others], pc.field(column).is_valid()).to_pylist()
+            return rows
 
     def append_parts(self, table: Table, parts: Sequence[Part]) -> None:
-        stored, folder = self._open(table), self._folder(table)
-        folder.mkdir(parents=True, exist_ok=True)
-        added = _write_files(table, {folder / f"part-{uuid4()}.snappy.parquet": part for part in parts})
-        schema = Schema.from_arrow(table.schema)
-        stored = stored or DeltaTable.create(
-            folder.as_uri(),
-            schema,
-            "ignore",
-            configuration=table.properties,
-            storage_options=_BY_RENAMING,
-            raise_if_key_not_exists=False,
-        )
-        stored.create_write_transaction([*added], "append", schema)
+        with self._naming(table, "written"):
+            stored, folder = self._open(table), self._folder(table)
+            folder.mkdir(parents=True, exist_ok=True)
+            added = _write_files(table, {folder / f"part-{uuid4()}.snappy.parquet": part for part in parts})
+            schema = Schema.from_arrow(table.schema)
+            stored = stored or DeltaTable.create(
+                folder.as_uri(),
+                schema,
+                "ignore",
+                configuration=table.properties,
+                storage_options=_BY_RENAMING,
+                raise_if_key_not_exists=False,
+            )
+            stored.create_write_transaction([*added], "append", schema)
+
+    @contextmanager
+    def _naming(self, table: Table, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, DeltaError) as error:
+            cause = " ".join(_DECORATION.sub(" ", str(error)).split())
+            raise StackcorpusError(f"{self._folder(table)} cannot be {verb}: {cause}") from error
 
     def _folder(self, table: Table) -> Path:
         return Path(self.settings.lake, table.name)

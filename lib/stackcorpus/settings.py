@@ -29,7 +29,11 @@ def is_catalog_schema(location: str) -> bool:
 def _location(text: str | os.PathLike[str]) -> str:
     if not str(text).strip():
         raise ValueError("must name a folder or a URI")
-    return str(text).rstrip("/") if is_uri(str(text)) else str(Path(text).expanduser().absolute())
+    if is_uri(str(text)):
+        return str(text).rstrip("/")
+    path = Path(text).expanduser().absolute()
+    # After a symbolic link, Delta and the operating system take `..` to different folders.
+    return str(path.resolve() if ".." in path.parts else path)
 
 
 def _lake_location(text: str | os.PathLike[str]) -> str:

@@ -42,4 +42,5 @@ def test_each_value_is_read_by_itself_whatever_follows_it(values):
 
 
 def test_a_reference_does_not_run_on_into_the_next_value():
-    assert unescape(pa.array(["&lt;&l", "", "t;&gt;", "&"])).to_pylist() == [None, "", "t;>", None]
+    values = pa.array(["&lt;&l", "", None, "t;&gt;", "&"])
+    assert unescape(values).to_pylist() == [None, "", None, "t;>", None]

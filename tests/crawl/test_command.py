@@ -7,7 +7,7 @@ from copy import deepcopy
 import pytest
 from pyspark.sql import functions as F
 
-from stackcorpus.crawl import ledger
+from stackcorpus.crawl import crawler, ledger
 from stackcorpus.crawl.summary import crawl_status, crawl_summary
 from stackcorpus.demo.model import CLOSED_ROBOTS, Network, Post, Thread
 from stackcorpus.errors import StackcorpusError
@@ -51,6 +51,16 @@ def test_a_flaky_crawl_in_two_budgets_gives_the_threads_of_a_clean_one(spark, la
     assert len(threads) == 68
     assert threads == assembled(clean)
     assert files_holding(server.token, tmp_path) == []
+
+
+def test_a_long_run_compacts_its_rounds_as_it_goes(lake, monkeypatch):
+    monkeypatch.setattr(crawler, "ROUNDS_BETWEEN_COMPACTIONS", 2)
+    monkeypatch.setattr(crawler.Crawler, "_allowance", lambda self: 2)
+    with StandIn(Network(synthetic_site(3))) as server:
+        fetch(lake, server)
+    pages = lake.read(RAW_PAGES)
+    assert len(pages.inputFiles()) <= 2 < pages.select("batch_id").distinct().count()
+    assert len(assembled(lake)) == 3
 
 
 def test_a_refresh_fetches_what_changed_and_drops_what_is_gone(lake):

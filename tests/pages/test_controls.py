@@ -34,6 +34,7 @@ def test_only_the_score_stays():
         VOTES % SCORE + CELL.replace(b"answercell", b"newcell"),
         VOTES % SCORE + b" " * 9000 + CELL,
         VOTES % SCORE,
+        VOTES % SCORE + b'</div></div><div id="answer-2"><div>' + VOTES % SCORE + CELL,
     ],
 )
 def test_an_unknown_layout_is_left_whole(column):

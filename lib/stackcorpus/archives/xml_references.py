@@ -27,7 +27,7 @@ def unescape(values: pa.StringArray) -> pa.StringArray:
     ends = starts + _replace_usual(text, starts)
     offsets = np.frombuffer(values.buffers()[1], np.int32, len(values) + 1)
     before = np.searchsorted(starts, offsets)  # How many references start before each value.
-    runs_over = np.concatenate([[0], ends])[before[1:]] > offsets[1:]
+    runs_over = (np.diff(before) > 0) & (np.concatenate([[0], ends])[before[1:]] > offsets[1:])
     has_others = runs_over | (np.diff(_running_sum(ends == starts)[before]) > 0)
     ends[before[1:][runs_over] - 1] = 0
     ends = np.maximum(ends, starts + 1)

@@ -11,6 +11,7 @@ _SCORE_START = b'<div class="js-vote-count '
 _SCORE = re.compile(rb"<div[^<]*</div>")
 _CELL_END = b'cell post-layout--right">'
 _CELL_STARTS = (b'<div class="answer', b'<div class="post')
+_NEXT_POST = b'<div id="answer-'
 _LONGEST_VOTES = 8000
 
 
@@ -22,6 +23,8 @@ def without_controls(column: bytes) -> bytes:
         end = column.rfind(b"<", start, max(following, start))
         score = _SCORE.match(column, column.find(_SCORE_START, start, end), end)
         if not score or score.start() <= start or column[end:following] not in _CELL_STARTS:
+            break
+        if column.find(_NEXT_POST, start, end) >= 0:  # This post's own cell is missing.
             break
         kept += [column[at:start], score[0]]
         at = end

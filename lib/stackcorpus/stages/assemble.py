@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
+from stackcorpus.progress import step
 from stackcorpus.spark.boundary import map_batches
 from stackcorpus.stages.fingerprints import assembler_version, fingerprint
 from stackcorpus.stages.license import with_license
@@ -117,7 +118,8 @@ def read_forgotten(lake: Lake) -> dict[str, Forgotten]:
 
 
 def write_threads(lake: Lake) -> None:
-    version = threads_version(lake)  # Before reading, so that a change meanwhile leaves the result stale.
-    raw_pages = lake.read(RAW_PAGES) if lake.exists(RAW_PAGES) else None
-    threads = assemble(with_license(lake.read(POSTS)), raw_pages, read_forgotten(lake))
-    lake.overwrite(THREADS, threads.withColumn("assembler_version", F.lit(version)))
+    with step("Assembling threads"):
+        version = threads_version(lake)  # Before reading, so that a change meanwhile leaves the result stale.
+        raw_pages = lake.read(RAW_PAGES) if lake.exists(RAW_PAGES) else None
+        threads = assemble(with_license(lake.read(POSTS)), raw_pages, read_forgotten(lake))
+        lake.overwrite(THREADS, threads.withColumn("assembler_version", F.lit(version)))

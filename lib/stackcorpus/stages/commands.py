@@ -38,7 +38,7 @@ def update_threads(lake: Lake, settings: TransformSettings | None = None) -> Non
     """Parse and convert what is new or stale, then assemble everything."""
     settings = settings or TransformSettings()
     _update_posts(lake, settings, parse_all=settings.full)
-    _assemble(lake)
+    write_threads(lake)
 
 
 def run_parse(settings: ParseSettings) -> None:
@@ -63,15 +63,10 @@ def run_license(settings: LicenseSettings) -> None:
 def run_assemble(settings: LakeSettings) -> None:
     lake = open_lake(settings)
     require_current_posts(lake)
-    _assemble(lake)
+    write_threads(lake)
     print("\n".join(thread_lines(lake)))
 
 
 def _update_posts(lake: Lake, settings: TransformSettings | None, **redo: bool) -> None:
     with step("Parsing and converting" if settings else "Parsing") as result:
         result.append(str(update_posts(lake, settings, **redo)))
-
-
-def _assemble(lake: Lake) -> None:
-    with step("Assembling threads"):
-        write_threads(lake)

@@ -4,7 +4,6 @@ from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
-from stackcorpus.progress import step
 from stackcorpus.stages.assemble import threads_version, write_threads
 from stackcorpus.stages.update import Batches
 from stackcorpus.tables import THREADS
@@ -26,5 +25,4 @@ def require_current_threads(lake: Lake) -> None:
         )
     require_current_posts(lake)
     if not lake.read(THREADS).where(F.col("assembler_version") != threads_version(lake)).isEmpty():
-        with step("Assembling threads"):
-            write_threads(lake)
+        write_threads(lake)

@@ -48,7 +48,9 @@ class Batches:
         if lake.exists(RAW_PAGES):
             pages = lake.read(RAW_PAGES).where(holds_posts()).groupBy("batch_id").count().collect()
         if lake.exists(POSTS):
-            stored = lake.read(POSTS).groupBy("batch_id", *Stored._fields[:2]).count().collect()
+            stored = (
+                lake.read(POSTS).groupBy("batch_id", "parser_version", "converter_version").count().collect()
+            )
         return cls(dict(pages), dump_sizes(lake), {name: Stored(*rest) for name, *rest in stored})
 
     @property

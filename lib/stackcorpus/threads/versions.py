@@ -54,14 +54,15 @@ def capture_time(capture: Row) -> int:
 
 
 def versions_of(posts: list[Row], captures: list[Row]) -> list[Version]:
-    if not captures:
-        return [version] if (version := _from_dump(posts)) else []
     by_capture: dict[str | None, list[Row]] = defaultdict(list)
     for post in posts:
         by_capture[post["capture_id"]].append(post)
+    versions = [dump] if (dump := _from_dump(by_capture[None])) else []
+    if not captures:
+        return versions
     pages = sorted(captures, key=lambda page: (capture_time(page), page["url"], page["capture_id"]))
     found = [_from_pages(page, pages, by_capture) for page in pages if page["page_kind"] == "question"]
-    return [version for version in (*found, _from_dump(by_capture[None])) if version]
+    return [*filter(None, found), *versions]
 
 
 def _question_among(posts: list[Row]) -> Row | None:
