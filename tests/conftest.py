@@ -29,6 +29,12 @@ def lake(spark, tmp_path):
     return Lake(spark, str(tmp_path / "lake"))
 
 
+@pytest.fixture
+def as_on_a_cluster(monkeypatch):
+    """Spark's own writer makes every file."""
+    monkeypatch.setattr("stackcorpus.lake.is_on_this_machine", lambda _: False)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not os.environ.get("STACKCORPUS_REAL_DATA"):

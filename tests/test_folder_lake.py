@@ -10,10 +10,11 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from stackcorpus import folder_lake
+from stackcorpus import folder_lake, parquet_files
+from stackcorpus.delta_table import Table
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.folder_lake import FolderLake
-from stackcorpus.lake import Lake, Table
+from stackcorpus.lake import Lake
 from stackcorpus.settings import LakeSettings
 from support.archives import SITE, question, write_tables
 
@@ -49,8 +50,8 @@ def test_each_reads_and_appends_to_what_the_other_wrote(spark, tmp_path):
         folder.append_parts(NOTES, [part((6, "f", None))])
 
 
-def test_the_statistics_are_those_that_spark_keeps(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr(folder_lake, "_ROW_GROUP_BYTES", 1)
+def test_the_statistics_are_those_that_spark_keeps(spark, tmp_path, monkeypatch, as_on_a_cluster):
+    monkeypatch.setattr(parquet_files, "_ROW_GROUP_BYTES", 1)
     parts = [part((1, "é", None), (2, "a", "x"), (3, None, "b")), part((4, "c", None))]
 
     def statistics(lake, name):
@@ -64,7 +65,7 @@ def test_the_statistics_are_those_that_spark_keeps(spark, tmp_path, monkeypatch)
 
 @pytest.mark.parametrize("failure", [StackcorpusError, KeyboardInterrupt])
 def test_a_part_that_fails_stops_the_others_and_leaves_nothing(tmp_path, monkeypatch, failure):
-    monkeypatch.setattr(folder_lake, "_ROW_GROUP_BYTES", 1)
+    monkeypatch.setattr(parquet_files, "_ROW_GROUP_BYTES", 1)
     monkeypatch.setattr(folder_lake, "CORES", 2)
 
     def endless():
@@ -86,8 +87,8 @@ def test_a_failure_names_the_table_and_the_cause_in_one_line(tmp_path):
     (log / f"{0:020}.json").write_text('{"protocol": {"minR')
     with pytest.raises(StackcorpusError, match=r"^[^\n]*/notes cannot be read: [^\n\x1b]*Truncated[^\n]*$"):
         lake.rows_having(NOTES, "note", [])
-    shutil.rmtree(log)
-    log.touch()
+    shutil.rmtree(log.parent)
+    log.parent.symlink_to(tmp_path / "unmounted")
     with pytest.raises(StackcorpusError, match=r"^[^\n]*/notes cannot be written: [^\n\x1b]+$"):
         lake.append_parts(NOTES, [part((1, "a", None))])
 

@@ -22,3 +22,14 @@ def batches_of(
     remaining = iter(rows)
     while some := list(islice(remaining, size)):
         yield pa.RecordBatch.from_struct_array(pa.array(some, pa.struct(schema)))
+
+
+def with_columns(batch: pa.RecordBatch, schema: pa.Schema, constants: Mapping[str, Any]) -> pa.RecordBatch:
+    own = dict(zip(batch.schema.names, batch.columns, strict=True))
+    columns = [
+        pa.repeat(pa.scalar(constants.get(field.name), field.type), len(batch))
+        if field.name in constants or field.name not in own
+        else own[field.name]
+        for field in schema
+    ]
+    return pa.record_batch(columns, schema)

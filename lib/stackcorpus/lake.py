@@ -1,57 +1,24 @@
 """The Delta tables, in a folder, on an object store or in a catalogue's schema."""
 
-import re
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from functools import reduce
+from typing import Literal, Protocol
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from stackcorpus.arrow_rows import Row
-from stackcorpus.errors import StackcorpusError
-from stackcorpus.settings import LakeSettings, is_catalog_schema
-from stackcorpus.spark.boundary import frame_of, map_batches, spark_schema
-from stackcorpus.spark.session import spark_session
+from stackcorpus.delta_table import Table, commits_in_log
+from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
+from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema
+from stackcorpus.spark.session import is_on_this_machine, spark_session
 from stackcorpus.storage import Place
 
-FORMAT_VERSION = 1
-_FORMAT_PROPERTY = "stackcorpus.format"
-_COMMIT = re.compile(r"([0-9]{20})\.json")
-
 Part = Callable[[], Iterable[pa.RecordBatch]]  # Makes one task's rows.
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    schema: pa.Schema
-    keys: Sequence[str] = ()  # The only columns on which Delta keeps statistics.
-
-    @property
-    def properties(self) -> dict[str, str]:
-        stamp = {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
-        if self.keys:
-            return stamp | {"delta.dataSkippingStatsColumns": ",".join(self.keys)}
-        return stamp | {"delta.dataSkippingNumIndexedCols": "0"}
-
-    def require_our_format(self, lake: str, stored_properties: Mapping[str, str]) -> None:
-        stamp = stored_properties.get(_FORMAT_PROPERTY)
-        if stamp is None:
-            raise StackcorpusError(f"{self.name} in {lake} was not written by stackcorpus.")
-        if int(stamp) > FORMAT_VERSION:
-            raise StackcorpusError(
-                f"The lake {lake} has format {stamp}, and this stackcorpus reads up to "
-                f"{FORMAT_VERSION}. Upgrade stackcorpus."
-            )
-
-
-def commits_in_log(lake: str, table: Table) -> list[int]:
-    """The versions of a table that has a path. To list them takes a small part of the time of a query."""
-    log = Place(lake) / table.name / "_delta_log"
-    return [int(found[1]) for name in log.files() if (found := _COMMIT.fullmatch(name))]
+Rows = DataFrame | list[Mapped]  # Each `Mapped` has the table's schema.
 
 
 def sql_text(text: str) -> str:
@@ -120,21 +87,19 @@ class Lake:
             return max(commits_in_log(self.location, table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
 
-    def append(self, table: Table, rows: DataFrame) -> None:
-        self._write(table, rows, "append", {})
+    def append(self, table: Table, rows: Rows) -> None:
+        self._write(table, rows, "append")
 
     def append_parts(self, table: Table, parts: Sequence[Part]) -> None:
         def make(numbers: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for number in (number for batch in numbers for number in batch["id"].to_pylist()):
                 yield from parts[number]()
 
-        self.append(table, map_batches(self.spark.range(0, len(parts), 1, len(parts)), make, table.schema))
+        self.append(table, [Mapped(self.spark.range(0, len(parts), 1, len(parts)), make, table.schema)])
 
-    def overwrite(self, table: Table, rows: DataFrame, where: str | None = None) -> None:
+    def overwrite(self, table: Table, rows: Rows, where: str | None = None) -> None:
         """Replace the table, or the rows that fit a SQL condition, in one commit."""
-        self._write(
-            table, rows, "overwrite", {"replaceWhere": where} if where else {"overwriteSchema": "true"}
-        )
+        self._write(table, rows, "overwrite", where)
 
     def delete(self, table: Table, where: str) -> None:
         if self.exists(table):
@@ -155,12 +120,25 @@ class Lake:
         if self.exists(table):
             self.spark.sql(f"OPTIMIZE {self.sql_name(table)}").collect()
 
-    def _write(self, table: Table, rows: DataFrame, mode: str, options: dict[str, str]) -> None:
+    def _write(
+        self, table: Table, rows: Rows, mode: Literal["append", "overwrite"], where: str | None = None
+    ) -> None:
+        if isinstance(rows, list):
+            if rows and not where and is_folder(self.location) and is_on_this_machine(self.spark):
+                from stackcorpus.folder_table import FolderTable
+
+                if (stored := FolderTable(self.location, table)).is_plain():
+                    stored.write_in_workers(rows, mode)
+                    return
+            frames = [mapped.frame() for mapped in rows] or [frame_of(self.spark, [], table.schema)]
+            rows = reduce(lambda left, right: left.union(right), frames)
         rows = rows.select(*(F.col(f.name).cast(f.dataType) for f in spark_schema(table.schema)))
         if not self.exists(table):
             self._create(table, rows)
             return
-        writer = rows.write.format("delta").mode(mode).options(**options)
+        writer = rows.write.format("delta").mode(mode)
+        if mode == "overwrite":
+            writer = writer.option("replaceWhere", where) if where else writer.option("overwriteSchema", True)
         if is_catalog_schema(self.location):
             writer.saveAsTable(self.sql_name(table))
         else:

@@ -26,6 +26,10 @@ def is_catalog_schema(location: str) -> bool:
     return _CATALOG_SCHEMA.fullmatch(location) is not None
 
 
+def is_folder(lake: str) -> bool:
+    return not is_uri(lake) and not is_catalog_schema(lake)
+
+
 def _location(text: str | os.PathLike[str]) -> str:
     if not str(text).strip():
         raise ValueError("must name a folder or a URI")
@@ -72,7 +76,7 @@ class LakeSettings(SparkSettings):
 
     def check_lake(self, *, create: bool = False) -> None:
         """What can be said of a local path without Spark."""
-        if is_uri(self.lake) or is_catalog_schema(self.lake):
+        if not is_folder(self.lake):
             return
         folder = Path(self.lake)
         if any(path.is_file() for path in (folder, *folder.parents)):

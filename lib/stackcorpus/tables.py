@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stackcorpus.captures import Capture
-from stackcorpus.lake import Table
+from stackcorpus.delta_table import Table
 from stackcorpus.posts import Origin, Post
 from stackcorpus.record import Thread
 from stackcorpus.schemas import arrow_schema

@@ -33,7 +33,7 @@ def run(lake, capsys):
 
 
 @pytest.fixture(params=["with Spark", "without Spark"])
-def either_way(request, monkeypatch):
+def either_way(request, monkeypatch, as_on_a_cluster):
     monkeypatch.setattr(command, "is_spark_given", lambda _: request.param == "with Spark")
 
 

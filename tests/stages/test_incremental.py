@@ -5,9 +5,10 @@ import pytest
 from stackcorpus.demo.model import Network, slug
 from stackcorpus.demo.website import Website
 from stackcorpus.lake import Lake
+from stackcorpus.stages.freshness import require_current_threads
 from stackcorpus.stages.settings import TransformSettings
 from stackcorpus.stages.update import update_posts
-from stackcorpus.tables import POSTS
+from stackcorpus.tables import POSTS, THREADS
 from support.commands import shards, stackcorpus, threads_in
 from support.synthetic import synthetic_site
 
@@ -47,6 +48,26 @@ def test_only_the_changed_page_is_redone_and_the_shards_equal_a_full_build(chang
     )
     assert "8 pages parsed" in full
     assert shards(folder / "again") == shards(folder / "full")
+
+
+def test_a_cluster_builds_the_same_tables_and_shards(changed, spark, request):
+    folder, lake = changed[0], Lake(spark, str(changed[0] / "lake"))
+
+    def build(name):
+        stackcorpus("build", "--lake", lake.location, "--out", folder / name, "--include-partial", "--full")
+        tables = (lake.read(POSTS), lake.read(THREADS).drop("assembler_version"))
+        return [sorted(map(repr, table.collect())) for table in tables], shards(folder / name)
+
+    here = build("here")
+    request.getfixturevalue("as_on_a_cluster")
+    assert build("cluster") == here
+
+
+def test_threads_whose_first_write_was_cut_off_are_assembled_again(changed, spark):
+    lake = Lake(spark, str(changed[0] / "lake"))
+    lake.overwrite(THREADS, [])
+    require_current_threads(lake)
+    assert lake.read(THREADS).count() == 8
 
 
 def test_a_setting_of_the_converter_converts_again_without_parsing(changed, spark):

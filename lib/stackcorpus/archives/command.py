@@ -11,7 +11,7 @@ from stackcorpus.archives.summary import WITHOUT, describe
 from stackcorpus.archives.superseded import delete_superseded
 from stackcorpus.lake import Appendable, Lake, open_lake
 from stackcorpus.progress import counted, step
-from stackcorpus.settings import is_catalog_schema, is_uri
+from stackcorpus.settings import is_folder
 from stackcorpus.spark.session import is_spark_given
 
 _PAGE_NOUNS = {
@@ -41,7 +41,7 @@ def run_import(settings: ImportSettings) -> None:
 
 
 def _open(settings: ImportSettings) -> Appendable:
-    if is_uri(settings.lake) or is_catalog_schema(settings.lake) or is_spark_given(settings):
+    if not is_folder(settings.lake) or is_spark_given(settings):
         return open_lake(settings, create=True)
 
     from stackcorpus.folder_lake import FolderLake

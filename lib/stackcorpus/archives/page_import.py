@@ -19,7 +19,7 @@ from stackcorpus.arrow_rows import Row
 from stackcorpus.captures import Capture
 from stackcorpus.lake import Lake
 from stackcorpus.schemas import arrow_schema
-from stackcorpus.spark.boundary import frame_of, map_rows
+from stackcorpus.spark.boundary import Mapped, frame_of, map_rows
 from stackcorpus.tables import RAW_PAGES
 
 _PAGES_IN_A_TASK = 750
@@ -50,8 +50,8 @@ def import_pages(lake: Lake, pages: Sequence[str], warcs: Sequence[str]) -> str:
     known = _quarantined(lake).groupBy("capture_id").agg(F.max("problem").alias("known_problem"))
     wanted = distinct.join(known, "capture_id", "left").select("first.*", "known_problem")
     ordered = wanted.repartition(tasks, "location").sortWithinPartitions("location")
-    captures = map_rows(ordered, _captures, RAW_PAGES.schema, _PAGES_IN_A_BATCH)
-    lake.append(RAW_PAGES, captures.withColumn("batch_id", F.lit(batch_id)))
+    captures = Mapped.by_rows(ordered, _captures, RAW_PAGES.schema, _PAGES_IN_A_BATCH)
+    lake.append(RAW_PAGES, [captures.shaped_as(RAW_PAGES.schema, batch_id=batch_id)])
     if has_quarantine:
         _release_read_again(lake, batch_id)
     return batch_id

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict, get_args
 
-from stackcorpus.lake import Table
+from stackcorpus.delta_table import Table
 from stackcorpus.schemas import arrow_schema
 
 DumpTable = Literal["Posts", "Comments", "Users", "PostHistory", "PostLinks"]

@@ -17,8 +17,9 @@ from pyspark.sql import is_remote
 from stackcorpus.crawl.ledger import attempts
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.task import longest_round
+from stackcorpus.delta_table import Table
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.lake import Lake, Table
+from stackcorpus.lake import Lake
 from stackcorpus.progress import counted, say
 from stackcorpus.schemas import arrow_schema
 from stackcorpus.spark.boundary import frame_of

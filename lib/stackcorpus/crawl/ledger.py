@@ -12,7 +12,8 @@ from stackcorpus.archives.tables import QUESTION, RAW_DUMPS
 from stackcorpus.captures import Capture
 from stackcorpus.crawl.coverage import PENDING, Coverage
 from stackcorpus.crawl.walks import Walk
-from stackcorpus.lake import Lake, Table
+from stackcorpus.delta_table import Table
+from stackcorpus.lake import Lake
 from stackcorpus.tables import RAW_PAGES
 
 # The rows of superseded pages, without their bodies.

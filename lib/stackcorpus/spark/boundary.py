@@ -1,6 +1,8 @@
 """The one place where rows cross between Spark and plain Python."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -9,19 +11,47 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from stackcorpus.arrow_rows import Row, batches_of, rows_of
+from stackcorpus.arrow_rows import Row, batches_of, rows_of, with_columns
 from stackcorpus.collector import collect_rarely
+
+Transform = Callable[[Iterator[pa.RecordBatch]], Iterable[pa.RecordBatch]]
+RowTransform = Callable[[Iterator[Row]], Iterable[Mapping[str, Any]]]
 
 
 def spark_schema(schema: pa.Schema) -> StructType:
     return from_arrow_schema(schema)
 
 
-def map_batches(
-    frame: DataFrame,
-    transform: Callable[[Iterator[pa.RecordBatch]], Iterable[pa.RecordBatch]],
-    schema: pa.Schema,
-) -> DataFrame:
+@dataclass(frozen=True)
+class Mapped:
+    """Rows that Python is yet to make from a frame's. A lake can write them where they are made."""
+
+    source: DataFrame
+    transform: Transform
+    schema: pa.Schema
+
+    @classmethod
+    def by_rows(
+        cls, source: DataFrame, transform: RowTransform, schema: pa.Schema, batch_rows: int = 1000
+    ) -> "Mapped":
+        """On dicts. A key that a result leaves out is null."""
+        return cls(
+            source, lambda batches: batches_of(transform(rows_of(batches)), schema, batch_rows), schema
+        )
+
+    def frame(self) -> DataFrame:
+        return map_batches(self.source, self.transform, self.schema)
+
+    def then(self, following: Transform, schema: pa.Schema) -> "Mapped":
+        first = self.transform  # Not `self`, whose frame cannot be sent to a worker.
+        return Mapped(self.source, lambda batches: following(iter(first(batches))), schema)
+
+    def shaped_as(self, schema: pa.Schema, **constants: str | None) -> "Mapped":
+        """With the columns of `schema`. One that neither the rows nor `constants` have is null."""
+        return self.then(partial(map, partial(with_columns, schema=schema, constants=constants)), schema)
+
+
+def map_batches(frame: DataFrame, transform: Transform, schema: pa.Schema) -> DataFrame:
     """Run `transform` once for each partition. Write the result once: each use of it runs it again."""
 
     def in_worker(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -32,16 +62,9 @@ def map_batches(
 
 
 def map_rows(
-    frame: DataFrame,
-    transform: Callable[[Iterator[Row]], Iterable[Mapping[str, Any]]],
-    schema: pa.Schema,
-    batch_rows: int = 1000,
+    frame: DataFrame, transform: RowTransform, schema: pa.Schema, batch_rows: int = 1000
 ) -> DataFrame:
-    """`map_batches` on dicts. A key that a result leaves out is null."""
-
-    return map_batches(
-        frame, lambda batches: batches_of(transform(rows_of(batches)), schema, batch_rows), schema
-    )
+    return Mapped.by_rows(frame, transform, schema, batch_rows).frame()
 
 
 def frame_of(spark: SparkSession, rows: Iterable[Mapping[str, Any]], schema: pa.Schema) -> DataFrame:

@@ -26,6 +26,13 @@ def is_spark_given(settings: SparkSettings) -> bool:
     return in_environment or "spark.master" in settings.spark or SparkSession.getActiveSession() is not None
 
 
+def is_on_this_machine(spark: SparkSession) -> bool:
+    """Whether its tasks see the disk that this process sees. A platform's folders are no plain disk."""
+    if "DATABRICKS_RUNTIME_VERSION" in os.environ or type(spark).__module__.startswith("pyspark.sql.connect"):
+        return False
+    return (spark.conf.get("spark.master", None) or "").startswith("local")
+
+
 def spark_session(settings: SparkSettings | None = None, *locations: str) -> SparkSession:
     """`locations` are what Spark will read or write: S3 and a catalogue each need more set-up."""
     if active := SparkSession.getActiveSession():

@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
 from stackcorpus.progress import step
-from stackcorpus.spark.boundary import map_batches
+from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.fingerprints import assembler_version, fingerprint
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.parse import holds_posts
@@ -27,6 +27,10 @@ def assemble(
     posts: DataFrame, raw_pages: DataFrame | None = None, forgotten: Mapping[str, Forgotten] | None = None
 ) -> DataFrame:
     """`posts` have their Markdown and licence. Those from pages count only while `raw_pages` has the page."""
+    return _assembling(posts, raw_pages, forgotten or {}).frame()
+
+
+def _assembling(posts: DataFrame, raw_pages: DataFrame | None, forgotten: Mapping[str, Forgotten]) -> Mapped:
     rows = posts.drop(*_NOT_IN_THE_RECORD)
     if raw_pages is not None:
         rows = _with_captures(rows, raw_pages)
@@ -34,7 +38,7 @@ def assemble(
     stray = F.xxhash64(F.coalesce("capture_id", F.concat_ws(" ", "post_id", "problem")))
     rows = rows.withColumn("group", F.coalesce("question_id", stray))
     grouped = rows.repartition("site", "group").sortWithinPartitions("group", "site")
-    return map_batches(grouped, partial(assemble_batches, forgotten=dict(forgotten or {})), SCHEMA)
+    return Mapped(grouped, partial(assemble_batches, forgotten=dict(forgotten)), SCHEMA)
 
 
 def threads_version(lake: Lake) -> str:
@@ -121,5 +125,5 @@ def write_threads(lake: Lake) -> None:
     with step("Assembling threads"):
         version = threads_version(lake)  # Before reading, so that a change meanwhile leaves the result stale.
         raw_pages = lake.read(RAW_PAGES) if lake.exists(RAW_PAGES) else None
-        threads = assemble(with_license(lake.read(POSTS)), raw_pages, read_forgotten(lake))
-        lake.overwrite(THREADS, threads.withColumn("assembler_version", F.lit(version)))
+        threads = _assembling(with_license(lake.read(POSTS)), raw_pages, read_forgotten(lake))
+        lake.overwrite(THREADS, [threads.shaped_as(THREADS.schema, assembler_version=version)])

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 
 from stackcorpus.markdown import Conversion, convert_body
-from stackcorpus.spark.boundary import map_batches
+from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.settings import TransformSettings
 from stackcorpus.tables import POST_SCHEMA, POSTS
 
@@ -71,5 +71,8 @@ class Converter:
 
 
 def convert(posts: DataFrame, converter: Converter | None = None) -> DataFrame:
-    converter = converter or Converter.of(TransformSettings())
-    return map_batches(posts.select(*POST_SCHEMA.names), partial(map, converter), CONVERTED_SCHEMA)
+    return converting(posts, converter or Converter.of(TransformSettings())).frame()
+
+
+def converting(posts: DataFrame, converter: Converter) -> Mapped:
+    return Mapped(posts.select(*POST_SCHEMA.names), partial(map, converter), CONVERTED_SCHEMA)

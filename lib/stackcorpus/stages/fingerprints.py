@@ -41,5 +41,5 @@ def _sources(entry: Traversable) -> Iterator[bytes]:
     if entry.is_dir():
         for child in sorted(entry.iterdir(), key=lambda child: child.name):
             yield from _sources(child)
-    elif entry.name.endswith(".py"):
+    elif entry.name.endswith((".py", ".tsv")):
         yield entry.read_bytes()

@@ -1,7 +1,5 @@
 """A stage that is run by itself must not pass on what is stale."""
 
-from pyspark.sql import functions as F
-
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
 from stackcorpus.stages.assemble import threads_version, write_threads
@@ -24,5 +22,7 @@ def require_current_threads(lake: Lake) -> None:
             "The lake has no threads yet. Run `stackcorpus build`, or its stages in order."
         )
     require_current_posts(lake)
-    if not lake.read(THREADS).where(F.col("assembler_version") != threads_version(lake)).isEmpty():
+    # All rows have one version. A first write that was cut off can leave a table with none.
+    first = lake.read(THREADS).select("assembler_version").first()
+    if first is None or first.assembler_version != threads_version(lake):
         write_threads(lake)

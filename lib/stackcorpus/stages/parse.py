@@ -13,7 +13,7 @@ from stackcorpus.captures import page_bytes
 from stackcorpus.pages import PageError, parse_page
 from stackcorpus.posts import Origin, Post, utc_text
 from stackcorpus.schemas import arrow_schema
-from stackcorpus.spark.boundary import map_batches
+from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.convert import CONVERTED_SCHEMA, Converter
 from stackcorpus.tables import POST_SCHEMA
 
@@ -28,14 +28,17 @@ def holds_posts() -> Column:
 
 def parse(raw_pages: DataFrame, converter: Converter | None = None) -> DataFrame:
     """With a `converter`, posts get their Markdown before they go back to Spark, which saves a crossing."""
+    return parsing(raw_pages, converter).frame()
 
+
+def parsing(raw_pages: DataFrame, converter: Converter | None) -> Mapped:
     def read(pages: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         posts = (posts_of(batch) for batch in pages if len(batch))
         return map(converter, posts) if converter else posts
 
     columns = ("url", "site", "question_id", "fetched_at", "batch_id", "capture_id", "body")
     pages = raw_pages.where(holds_posts()).select(*columns)
-    return map_batches(pages, read, CONVERTED_SCHEMA if converter else POST_SCHEMA)
+    return Mapped(pages, read, CONVERTED_SCHEMA if converter else POST_SCHEMA)
 
 
 def posts_of(captures: pa.RecordBatch) -> pa.RecordBatch:

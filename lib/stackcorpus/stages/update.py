@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 from pyspark.sql import DataFrame
@@ -12,17 +11,17 @@ from stackcorpus.archives.dump_posts import dump_posts, dump_sizes
 from stackcorpus.archives.tables import RAW_DUMPS
 from stackcorpus.lake import Lake, sql_text
 from stackcorpus.progress import counted
-from stackcorpus.spark.boundary import frame_of
-from stackcorpus.stages.convert import Converter, convert
+from stackcorpus.spark.boundary import Mapped
+from stackcorpus.stages.convert import Converter, converting
 from stackcorpus.stages.fingerprints import (
     converter_version,
     dump_reader_version,
     fingerprint,
     parser_version,
 )
-from stackcorpus.stages.parse import holds_posts, parse
+from stackcorpus.stages.parse import holds_posts, parsing
 from stackcorpus.stages.settings import TransformSettings
-from stackcorpus.tables import POSTS, RAW_PAGES
+from stackcorpus.tables import POST_SCHEMA, POSTS, RAW_PAGES
 
 # A draw that expects this many falls below 1,000 less than once in a billion runs.
 _SMALLEST_EXPECTED_SAMPLE = 1250
@@ -118,12 +117,10 @@ def update_posts(
     # A page has at least one post, so this share is enough.
     smallest_sample = _SMALLEST_EXPECTED_SAMPLE / max(1, sum(work.sizes.values()))
     converter = Converter.of(settings, smallest_sample) if settings else None
-    parts = list(_redone(lake, batches, work, converter))
-    if not parts or not converter:
-        parts.append(frame_of(lake.spark, [], POSTS.schema))  # For the columns that are missing.
-    posts = reduce(lambda left, right: left.unionByName(right, allowMissingColumns=True), parts)
-    parser = F.when(F.col("source") == "pages", parser_version()).otherwise(dump_reader_version())
-    posts = posts.withColumns({"parser_version": parser, "converter_version": F.lit(version)})
+    posts = [
+        mapped.shaped_as(POSTS.schema, parser_version=parser, converter_version=version)
+        for mapped, parser in _redone(lake, batches, work, converter)
+    ]
     if not kept:
         lake.overwrite(POSTS, posts)
     elif replaced:
@@ -139,14 +136,19 @@ def _conversion_version(settings: TransformSettings) -> str:
     return f"{converter_version()}-{chosen}"
 
 
-def _redone(lake: Lake, batches: Batches, work: Work, converter: Converter | None) -> Iterator[DataFrame]:
+def _redone(
+    lake: Lake, batches: Batches, work: Work, converter: Converter | None
+) -> Iterator[tuple[Mapped, str]]:
+    """Each kind of work, with the version of the parser that its posts are from."""
     if work.pages:
-        yield parse(_only(lake.read(RAW_PAGES), work.pages, batches.pages), converter)
+        yield parsing(_only(lake.read(RAW_PAGES), work.pages, batches.pages), converter), parser_version()
     if work.dumps:
         posts = dump_posts(_only(lake.read(RAW_DUMPS), work.dumps))
-        yield convert(posts, converter) if converter else posts
-    if work.reconverted:
-        yield convert(_only(lake.read(POSTS), work.reconverted, batches.stored), converter)
+        mapped = converting(posts, converter) if converter else Mapped(posts, iter, POST_SCHEMA)
+        yield mapped, dump_reader_version()
+    for source, parser in ((batches.pages, parser_version()), (batches.dumps, dump_reader_version())):
+        if converter and (names := work.reconverted.keys() & source.keys()):
+            yield converting(_only(lake.read(POSTS), names, batches.stored), converter), parser
 
 
 def _only(rows: DataFrame, names: Collection[str], among: Collection[str] = ()) -> DataFrame:

@@ -1,0 +1,99 @@
+"""A Delta table on this machine's disk, whose files Python writes.
+
+Spark would turn Arrow's columns into rows and back into columns, which takes longer than writing them.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial, reduce
+from pathlib import Path
+from typing import Literal, cast
+from uuid import uuid4
+
+import pyarrow.compute as pc
+from deltalake import DeltaTable, Schema
+from deltalake.exceptions import DeltaError
+from deltalake.transaction import AddAction
+from pyarrow import fs
+
+from stackcorpus.arrow_rows import Row, batches_of
+from stackcorpus.delta_table import Table, commits_in_log
+from stackcorpus.errors import StackcorpusError
+from stackcorpus.parquet_files import DataFile, write_file
+from stackcorpus.schemas import arrow_schema
+from stackcorpus.spark.boundary import Mapped
+
+Mode = Literal["append", "overwrite"]
+
+# Commit as Spark does on a disk. The default needs hard links, which exFAT and many mounts lack.
+_BY_RENAMING = {"allow_unsafe_rename": "true"}
+_DECORATION = re.compile(r"\x1b\[[0-9;]*m|↳")  # deltalake draws the chain of causes in colour.
+_PLAIN_WRITER_VERSION = 2
+_FILES = arrow_schema(DataFile)
+
+
+class FolderTable:
+    def __init__(self, lake: str, table: Table) -> None:
+        self._table, self._folder = table, Path(lake, table.name)
+        self._stored: DeltaTable | None = None
+        with self._naming("read"):
+            if commits_in_log(lake, table):
+                self._stored = DeltaTable(self._folder.as_uri(), storage_options=_BY_RENAMING)
+                table.require_our_format(lake, self._stored.metadata().configuration)
+
+    def is_plain(self) -> bool:
+        """False once its owner has turned on a feature that changes the files, such as column mapping."""
+        return self._stored is None or self._stored.protocol().min_writer_version <= _PLAIN_WRITER_VERSION
+
+    def rows_having(self, column: str, others: Sequence[str]) -> list[Row]:
+        if self._stored is None:
+            return []
+        with self._naming("read"):
+            disk = fs.SubTreeFileSystem(str(self._folder), fs.LocalFileSystem())
+            files = self._stored.to_pyarrow_dataset(filesystem=disk)
+            rows: list[Row] = files.to_table([column, *others], pc.field(column).is_valid()).to_pylist()
+            return rows
+
+    def write(self, make_files: Callable[[Path], Iterable[DataFile]], mode: Mode) -> None:
+        """One commit has all the files, or none is left. `make_files` gets the prefix of their paths."""
+        prefix = self._folder / f"part-{uuid4().hex}"
+        with self._naming("written"):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            try:
+                added = [
+                    AddAction(**file, partition_values={}, data_change=True) for file in make_files(prefix)
+                ]
+            except BaseException:
+                for path in self._folder.glob(f"{prefix.name}-*"):
+                    path.unlink(missing_ok=True)
+                raise
+            schema = Schema.from_arrow(self._table.schema)
+            stored = self._stored or DeltaTable.create(
+                self._folder.as_uri(),
+                schema,
+                "ignore",
+                configuration=self._table.properties,
+                storage_options=_BY_RENAMING,
+                raise_if_key_not_exists=False,
+            )
+            stored.create_write_transaction([*added], mode, schema)
+
+    def write_in_workers(self, rows: Sequence[Mapped], mode: Mode) -> None:
+        """Each task writes a file. Spark reports one attempt of each task, and only its file is added."""
+
+        def make_files(prefix: Path) -> list[DataFile]:
+            write, listed = partial(write_file, self._table, prefix), partial(batches_of, schema=_FILES)
+            frames = (mapped.then(lambda batches: listed(write(batches)), _FILES).frame() for mapped in rows)
+            files = reduce(lambda left, right: left.union(right), frames).collect()
+            return [cast(DataFile, file.asDict()) for file in files]
+
+        self.write(make_files, mode)
+
+    @contextmanager
+    def _naming(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, DeltaError) as error:
+            cause = " ".join(_DECORATION.sub(" ", str(error)).split())
+            raise StackcorpusError(f"{self._folder} cannot be {verb}: {cause}") from error
