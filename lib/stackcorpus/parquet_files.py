@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from stackcorpus.delta_table import Table
 
-_ROW_GROUP_BYTES = 32 << 20
+_ROW_GROUP_BYTES = 16 << 20
 
 
 class DataFile(TypedDict):
@@ -30,7 +30,7 @@ def write_file(table: Table, prefix: Path, batches: Iterable[pa.RecordBatch]) ->
     if (first := next(groups, None)) is None:
         return
     path, keys = Path(f"{prefix}-{uuid4().hex}.snappy.parquet"), list(table.keys)
-    with parquet.ParquetWriter(path, table.schema, use_dictionary=keys, write_statistics=keys) as writer:
+    with parquet.ParquetWriter(path, table.schema, write_statistics=keys) as writer:
         for group in chain([first], groups):
             writer.write_table(pa.Table.from_batches(group))
     written = path.stat()
