@@ -8,6 +8,10 @@ import pytest
 
 from stackcorpus.delta_table import Table
 from stackcorpus.errors import StackcorpusError
+from stackcorpus.folder_lake import FolderLake
+from stackcorpus.folder_table import FolderTable
+from stackcorpus.parquet_files import write_file
+from stackcorpus.settings import LakeSettings
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.spark.session import is_on_this_machine
 
@@ -82,13 +86,48 @@ def test_a_task_that_fails_leaves_the_table_and_its_folder_as_they_were(lake):
     assert ids(lake) == [0, 1]
 
 
-def test_a_table_whose_owner_turned_on_column_mapping_is_left_to_spark(lake):
-    lake.append(NOTES, [notes(lake.spark, 0, 1)])
-    lake.spark.sql(
-        f"ALTER TABLE {lake.sql_name(NOTES)} SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')"
-    )
-    lake.append(NOTES, [notes(lake.spark, 1, 2)])
-    assert is_by_spark(lake)
+@pytest.mark.parametrize(
+    "change",
+    [
+        "ALTER TABLE {0} SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')",
+        "REPLACE TABLE {0} USING delta PARTITIONED BY (site) TBLPROPERTIES ('stackcorpus.format' = '1')"
+        " AS SELECT * FROM {0}",
+    ],
+)
+def test_a_table_whose_owner_changed_its_layout_is_left_to_spark(lake, change):
+    lake.append(NOTES, [notes(lake.spark, 0, 1, site="a")])
+    lake.spark.sql(change.format(lake.sql_name(NOTES)))
+    assert not FolderLake(LakeSettings(lake=lake.location)).can_write(NOTES)
+    lake.append(NOTES, [notes(lake.spark, 1, 2, site="b")])
+    assert sorted(map(tuple, lake.read(NOTES).select("id", "site").collect())) == [(0, "a"), (1, "b")]
+
+
+def add_one(table, number, mode="append"):
+    batch = pa.RecordBatch.from_pylist([{"id": number}], NOTES.schema)
+    table.write(lambda prefix: write_file(NOTES, prefix, [batch]), mode)
+
+
+@pytest.mark.parametrize("mode", ["append", "overwrite"])
+@pytest.mark.parametrize("earlier", [[], [0]])
+def test_of_two_commands_at_once_the_later_is_refused_and_leaves_nothing(lake, earlier, mode):
+    for number in earlier:
+        add_one(FolderTable(lake.location, NOTES), number)
+    slow, quick = FolderTable(lake.location, NOTES), FolderTable(lake.location, NOTES)
+    add_one(quick, 1)
+    with pytest.raises(StackcorpusError, match=r"Another command wrote to .*/notes meanwhile"):
+        add_one(slow, 2, mode)
+    assert ids(lake) == [*earlier, 1]
+    assert len(list(Path(lake.location).glob("notes/*.parquet"))) == len(earlier) + 1
+
+
+def test_a_checkpoint_after_sparks_leaves_no_stale_checksum(lake):
+    add_one(FolderTable(lake.location, NOTES), 0)
+    lake.spark.sql(f"ALTER TABLE {lake.sql_name(NOTES)} SET TBLPROPERTIES ('delta.checkpointInterval' = '2')")
+    checksum = Path(lake.location, "notes/_delta_log/._last_checkpoint.crc")
+    assert checksum.exists()
+    add_one(FolderTable(lake.location, NOTES), 1)
+    assert json.loads(checksum.with_name("_last_checkpoint").read_text())["version"] == 3
+    assert not checksum.exists()
     assert ids(lake) == [0, 1]
 
 

@@ -25,6 +25,9 @@ class FolderLake:
     def with_spark(self) -> Lake:
         return open_lake(self.settings, create=True)
 
+    def can_write(self, table: Table) -> bool:
+        return FolderTable(self.settings.lake, table).is_plain()
+
     def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
         return FolderTable(self.settings.lake, table).rows_having(column, others)
 

@@ -12,8 +12,8 @@ from typing import Literal, cast
 from uuid import uuid4
 
 import pyarrow.compute as pc
-from deltalake import DeltaTable, Schema
-from deltalake.exceptions import DeltaError
+from deltalake import CommitProperties, DeltaTable, Schema
+from deltalake.exceptions import CommitFailedError, DeltaError
 from deltalake.transaction import AddAction
 from pyarrow import fs
 
@@ -43,8 +43,11 @@ class FolderTable:
                 table.require_our_format(lake, self._stored.metadata().configuration)
 
     def is_plain(self) -> bool:
-        """False once its owner has turned on a feature that changes the files, such as column mapping."""
-        return self._stored is None or self._stored.protocol().min_writer_version <= _PLAIN_WRITER_VERSION
+        """False once its owner has changed how its files are laid out, as by partitions or column mapping."""
+        return self._stored is None or (
+            self._stored.protocol().min_writer_version <= _PLAIN_WRITER_VERSION
+            and not self._stored.metadata().partition_columns
+        )
 
     def rows_having(self, column: str, others: Sequence[str]) -> list[Row]:
         if self._stored is None:
@@ -56,28 +59,22 @@ class FolderTable:
             return rows
 
     def write(self, make_files: Callable[[Path], Iterable[DataFile]], mode: Mode) -> None:
-        """One commit has all the files, or none is left. `make_files` gets the prefix of their paths."""
+        """Adds all the files in one commit. `make_files` gets the prefix of their paths."""
         prefix = self._folder / f"part-{uuid4().hex}"
         with self._naming("written"):
             self._folder.mkdir(parents=True, exist_ok=True)
             try:
-                added = [
-                    AddAction(**file, partition_values={}, data_change=True) for file in make_files(prefix)
-                ]
+                files = list(make_files(prefix))
             except BaseException:
-                for path in self._folder.glob(f"{prefix.name}-*"):
-                    path.unlink(missing_ok=True)
+                _delete_all(prefix)
                 raise
-            schema = Schema.from_arrow(self._table.schema)
-            stored = self._stored or DeltaTable.create(
-                self._folder.as_uri(),
-                schema,
-                "ignore",
-                configuration=self._table.properties,
-                storage_options=_BY_RENAMING,
-                raise_if_key_not_exists=False,
-            )
-            stored.create_write_transaction([*added], mode, schema)
+            try:
+                self._commit(files, mode)
+            except CommitFailedError as error:
+                _delete_all(prefix)
+                raise StackcorpusError(
+                    f"Another command wrote to {self._folder} meanwhile. Run this one again after it."
+                ) from error
 
     def write_in_workers(self, rows: Sequence[Mapped], mode: Mode) -> None:
         """Each task writes a file. Spark reports one attempt of each task, and only its file is added."""
@@ -90,6 +87,30 @@ class FolderTable:
 
         self.write(make_files, mode)
 
+    def _commit(self, files: Sequence[DataFile], mode: Mode) -> None:
+        if self._stored and mode == "append" and not files:
+            return
+        schema = Schema.from_arrow(self._table.schema)
+        if (stored := self._stored) is None:
+            stored = DeltaTable.create(
+                self._folder.as_uri(),
+                schema,
+                "ignore",
+                configuration=self._table.properties,
+                storage_options=_BY_RENAMING,
+                raise_if_key_not_exists=False,
+            )
+            stored.load_as_version(0)  # Another command may have got there first.
+        # What is written depends on what the table lacked, so any commit since then is a conflict.
+        stored.create_write_transaction(
+            [AddAction(**file, partition_values={}, data_change=True) for file in files],
+            mode,
+            schema,
+            commit_properties=CommitProperties(max_commit_retries=0),
+        )
+        # deltalake may have written a checkpoint, and Spark would hold Hadoop's old checksum against it.
+        (self._folder / "_delta_log" / "._last_checkpoint.crc").unlink(missing_ok=True)
+
     @contextmanager
     def _naming(self, verb: str) -> Iterator[None]:
         try:
@@ -97,3 +118,8 @@ class FolderTable:
         except (OSError, DeltaError) as error:
             cause = " ".join(_DECORATION.sub(" ", str(error)).split())
             raise StackcorpusError(f"{self._folder} cannot be {verb}: {cause}") from error
+
+
+def _delete_all(prefix: Path) -> None:
+    for path in prefix.parent.glob(f"{prefix.name}-*"):
+        path.unlink(missing_ok=True)

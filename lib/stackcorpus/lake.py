@@ -17,6 +17,9 @@ from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema
 from stackcorpus.spark.session import is_on_this_machine, spark_session
 from stackcorpus.storage import Place
 
+_SPARE_FILES = 100
+_SMALL_FILE_BYTES = 16 << 20
+
 Part = Callable[[], Iterable[pa.RecordBatch]]  # Makes one task's rows.
 Rows = DataFrame | list[Mapped]  # Each `Mapped` has the table's schema.
 
@@ -119,6 +122,13 @@ class Lake:
     def compact(self, table: Table) -> None:
         if self.exists(table):
             self.spark.sql(f"OPTIMIZE {self.sql_name(table)}").collect()
+
+    def compact_if_fragmented(self, table: Table) -> None:
+        """For a table that each run adds a few files to. It is quick to ask, and rarely needed."""
+        if self.exists(table):
+            detail = self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
+            if detail.numFiles > _SPARE_FILES + detail.sizeInBytes // _SMALL_FILE_BYTES:
+                self.compact(table)
 
     def _write(
         self, table: Table, rows: Rows, mode: Literal["append", "overwrite"], where: str | None = None

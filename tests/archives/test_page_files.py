@@ -168,6 +168,7 @@ def rival(name, time, is_readable=True, origin="import"):
     [
         ([rival("old", 1), rival("new", 2)], ["old"]),
         ([rival("a", 1), rival("b", 1)], ["a"]),
+        ([rival("stored twice", 1), rival("stored twice", 1)], []),
         ([rival("good", 1), rival("newer but cut off", 2, False)], []),
         ([rival("good", 1), rival("its cut-off copy", 1, False)], ["its cut-off copy"]),
         ([rival("fetched", 1, origin="fetch"), rival("new", 2)], []),

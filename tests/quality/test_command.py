@@ -1,13 +1,12 @@
 import json
 
-from stackcorpus import tables
 from stackcorpus.cli import main
-from support.threads import frame, partial_row, row, thread
+from support.threads import partial_row, row, store_as_current, thread
 
 
-def test_validate_reports_without_writing_a_release(spark, lake, tmp_path, capsys):
+def test_validate_reports_without_writing_a_release(lake, tmp_path, capsys):
     (tmp_path / "lake" / "raw_pages").mkdir(parents=True)
-    lake.overwrite(tables.THREADS, frame(spark, [row(thread(1)), partial_row(2)]))
+    store_as_current(lake, [row(thread(1)), partial_row(2)])
     main(["validate", "--lake", lake.location])
     printed = capsys.readouterr().out
     assert "1 thread may ship." in printed

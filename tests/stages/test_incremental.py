@@ -8,7 +8,7 @@ from stackcorpus.lake import Lake
 from stackcorpus.stages.freshness import require_current_threads
 from stackcorpus.stages.settings import TransformSettings
 from stackcorpus.stages.update import update_posts
-from stackcorpus.tables import POSTS, THREADS
+from stackcorpus.tables import POSTS, RAW_PAGES, THREADS
 from support.commands import shards, stackcorpus, threads_in
 from support.synthetic import synthetic_site
 
@@ -89,3 +89,19 @@ def test_a_new_version_redoes_what_it_must(changed, spark, monkeypatch):
     monkeypatch.setattr("stackcorpus.stages.update.parser_version", lambda: "newer")
     assert str(update_posts(lake, TransformSettings())) == "8 pages parsed"
     assert lake.read(POSTS).where("body_markdown IS NOT NULL").count() == posts
+
+
+def test_many_small_imports_and_builds_leave_no_pile_of_files(lake, tmp_path, monkeypatch):
+    monkeypatch.setattr("stackcorpus.lake._SPARE_FILES", 2)
+    site, files = synthetic_site(3, long_every=0), []
+    for thread in site.listed():
+        stackcorpus(
+            "import",
+            "--lake",
+            lake.location,
+            save_pages(site, [thread], tmp_path / f"{thread.id}", 1_800_000_000),
+        )
+        assert str(update_posts(lake, TransformSettings())) == "1 page parsed"
+        files.append([len(lake.read(table).inputFiles()) for table in (RAW_PAGES, POSTS)])
+    assert files == [[1, 1], [2, 2], [1, 1]]
+    assert update_posts(lake, TransformSettings()).sizes == {}

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from stackcorpus import tables
 from stackcorpus.spark.boundary import frame_of
+from stackcorpus.stages.assemble import threads_version
 
 SITE = "stackoverflow.com"
 OTHER_SITE = "math.stackexchange.com"
@@ -98,3 +99,9 @@ def shipped(out):
     """The records of a release, read without the product's reader."""
     texts = (pa.input_stream(path).read().decode() for path in sorted(Path(out).glob("threads/*/*")))
     return [json.loads(line) for text in texts for line in text.splitlines()]
+
+
+def store_as_current(lake, rows):
+    """As if `assemble` had just made them."""
+    stamp = {"assembler_version": threads_version(lake)}
+    lake.overwrite(tables.THREADS, frame(lake.spark, [each | stamp for each in rows]))

@@ -9,10 +9,12 @@ from stackcorpus.archives.page_import import batch_contents, import_pages
 from stackcorpus.archives.settings import ImportSettings
 from stackcorpus.archives.summary import WITHOUT, describe
 from stackcorpus.archives.superseded import delete_superseded
+from stackcorpus.archives.tables import RAW_DUMPS
 from stackcorpus.lake import Appendable, Lake, open_lake
 from stackcorpus.progress import counted, step
 from stackcorpus.settings import is_folder
 from stackcorpus.spark.session import is_spark_given
+from stackcorpus.tables import RAW_PAGES
 
 _PAGE_NOUNS = {
     "question": "question page",
@@ -41,12 +43,12 @@ def run_import(settings: ImportSettings) -> None:
 
 
 def _open(settings: ImportSettings) -> Appendable:
-    if not is_folder(settings.lake) or is_spark_given(settings):
-        return open_lake(settings, create=True)
+    if is_folder(settings.lake) and not is_spark_given(settings):
+        from stackcorpus.folder_lake import FolderLake
 
-    from stackcorpus.folder_lake import FolderLake
-
-    return FolderLake(settings)
+        if (lake := FolderLake(settings)).can_write(RAW_DUMPS):
+            return lake
+    return open_lake(settings, create=True)
 
 
 def _files(inputs: Inputs) -> str:
@@ -71,6 +73,7 @@ def _import_pages(lake: Lake, inputs: Inputs) -> list[str]:
         lines.append(f"{known:,} already in the lake, or the same as another file")
     if deleted := delete_superseded(lake):
         lines.append(f"{counted(deleted, 'older capture')} gave way to a newer one of the same page")
+    lake.compact_if_fragmented(RAW_PAGES)
     return lines
 
 

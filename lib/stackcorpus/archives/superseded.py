@@ -44,7 +44,9 @@ def superseded_among(rivals: Iterable[Rival]) -> list[str]:
             key=lambda rival: (rival["time"], rival["is_readable"], rival["posts"], rival["capture_id"])
         )
         winner = max((rank for rank, rival in enumerate(captures) if rival["is_readable"]), default=0)
-        losers += [rival["capture_id"] for rival in captures[:winner] if rival["origin"] == "import"]
+        older = (rival["capture_id"] for rival in captures[:winner] if rival["origin"] == "import")
+        # Rows are deleted by their id, so a second copy of the winner must stay.
+        losers += [loser for loser in older if loser != captures[winner]["capture_id"]]
     return losers
 
 

@@ -1,6 +1,7 @@
 """The `stackcorpus` command, and the entry point of every job."""
 
 import argparse
+import logging
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -45,4 +46,10 @@ def _run(arguments: list[str]) -> None:
     if isinstance(settings, LakeSettings):
         settings.check_lake(create=command in _START_A_LAKE)
     collect_rarely()
+    logging.getLogger().addFilter(_is_not_ctrl_c)
     pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].run}")(settings)
+
+
+def _is_not_ctrl_c(record: logging.LogRecord) -> bool:
+    """Py4J logs a stack trace for it."""
+    return not (record.exc_info and record.exc_info[0] is KeyboardInterrupt)

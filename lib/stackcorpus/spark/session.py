@@ -1,9 +1,10 @@
 """Uses the Spark session that exists, and configures one only when we start it."""
 
 import os
+import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pyspark import SparkConf
@@ -47,7 +48,7 @@ def spark_session(settings: SparkSettings | None = None, *locations: str) -> Spa
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     builder = builder.config(map={**_own_properties(settings, locations), **settings.spark})
     try:
-        with importing("pandas"), _children_writing_to(process_log()):
+        with importing("pandas"), _children_writing_to(process_log()), _same_ctrl_c():
             return builder.getOrCreate()
     except Exception as error:
         raise StackcorpusError(f"Spark did not start. Its log is {process_log()}.") from error
@@ -91,3 +92,12 @@ def _children_writing_to(log: Path) -> Iterator[None]:
             for stream, copy in saved.items():
                 os.dup2(copy, stream)
                 os.close(copy)
+
+
+@contextmanager
+def _same_ctrl_c() -> Iterator[None]:
+    """pyspark's handler calls the JVM in the middle of another call, which turns Ctrl-C into a Py4J error."""
+    handler = signal.getsignal(signal.SIGINT)
+    yield
+    with suppress(ValueError):  # Off the main thread, pyspark sets none either.
+        signal.signal(signal.SIGINT, handler)

@@ -128,6 +128,7 @@ def update_posts(
         lake.overwrite(POSTS, posts, where=f"batch_id IN ({names})")
     else:
         lake.append(POSTS, posts)
+        lake.compact_if_fragmented(POSTS)
     return work
 
 
