@@ -87,6 +87,10 @@ def test_a_failure_names_the_table_and_the_cause_in_one_line(tmp_path):
     (log / f"{0:020}.json").write_text('{"protocol": {"minR')
     with pytest.raises(StackcorpusError, match=r"^[^\n]*/notes cannot be read: [^\n\x1b]*Truncated[^\n]*$"):
         lake.rows_having(NOTES, "note", [])
+    shutil.rmtree(log)
+    log.touch()
+    with pytest.raises(StackcorpusError, match=r"^[^\n]*/notes cannot be read: [^\n\x1b]+$"):
+        lake.append_parts(NOTES, [part((1, "a", None))])
     shutil.rmtree(log.parent)
     log.parent.symlink_to(tmp_path / "unmounted")
     with pytest.raises(StackcorpusError, match=r"^[^\n]*/notes cannot be written: [^\n\x1b]+$"):

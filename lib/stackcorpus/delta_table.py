@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import pyarrow as pa
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.storage import Place
+
+Mode = Literal["append", "overwrite"]
 
 FORMAT_VERSION = 1
 _FORMAT_PROPERTY = "stackcorpus.format"

@@ -6,11 +6,11 @@ Spark would turn Arrow's columns into rows and back into columns, which takes lo
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial, reduce
 from pathlib import Path
-from typing import Literal, cast
+from typing import cast
 from uuid import uuid4
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from deltalake import CommitProperties, DeltaTable, Schema
 from deltalake.exceptions import CommitFailedError, DeltaError
@@ -18,13 +18,11 @@ from deltalake.transaction import AddAction
 from pyarrow import fs
 
 from stackcorpus.arrow_rows import Row, batches_of
-from stackcorpus.delta_table import Table, commits_in_log
+from stackcorpus.delta_table import Mode, Table, commits_in_log
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.parquet_files import DataFile, write_file
 from stackcorpus.schemas import arrow_schema
-from stackcorpus.spark.boundary import Mapped
-
-Mode = Literal["append", "overwrite"]
+from stackcorpus.spark.boundary import Mapped, union_of
 
 # Commit as Spark does on a disk. The default needs hard links, which exFAT and many mounts lack.
 _BY_RENAMING = {"allow_unsafe_rename": "true"}
@@ -79,10 +77,13 @@ class FolderTable:
     def write_in_workers(self, rows: Sequence[Mapped], mode: Mode) -> None:
         """Each task writes a file. Spark reports one attempt of each task, and only its file is added."""
 
+        table = self._table  # Not `self`, which cannot be sent to a worker.
+
         def make_files(prefix: Path) -> list[DataFile]:
-            write, listed = partial(write_file, self._table, prefix), partial(batches_of, schema=_FILES)
-            frames = (mapped.then(lambda batches: listed(write(batches)), _FILES).frame() for mapped in rows)
-            files = reduce(lambda left, right: left.union(right), frames).collect()
+            def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+                return batches_of(write_file(table, prefix, batches), _FILES)
+
+            files = union_of(mapped.then(write, _FILES) for mapped in rows).collect()
             return [cast(DataFile, file.asDict()) for file in files]
 
         self.write(make_files, mode)

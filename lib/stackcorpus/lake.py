@@ -3,19 +3,21 @@
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from stackcorpus.arrow_rows import Row
-from stackcorpus.delta_table import Table, commits_in_log
+from stackcorpus.delta_table import Mode, Table, commits_in_log
 from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
-from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema
+from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
 from stackcorpus.spark.session import is_on_this_machine, spark_session
 from stackcorpus.storage import Place
+
+if TYPE_CHECKING:
+    from stackcorpus.folder_table import FolderTable
 
 _SPARE_FILES = 100
 _SMALL_FILE_BYTES = 16 << 20
@@ -130,18 +132,27 @@ class Lake:
             if detail.numFiles > _SPARE_FILES + detail.sizeInBytes // _SMALL_FILE_BYTES:
                 self.compact(table)
 
-    def _write(
-        self, table: Table, rows: Rows, mode: Literal["append", "overwrite"], where: str | None = None
-    ) -> None:
-        if isinstance(rows, list):
-            if rows and not where and is_folder(self.location) and is_on_this_machine(self.spark):
-                from stackcorpus.folder_table import FolderTable
+    def _write(self, table: Table, rows: Rows, mode: Mode, where: str | None = None) -> None:
+        if not isinstance(rows, list):
+            self._write_frame(table, rows, mode, where)
+        elif not rows:
+            self._write_frame(table, frame_of(self.spark, [], table.schema), mode, where)
+        elif not where and (stored := self._for_workers(table)):
+            stored.write_in_workers(rows, mode)
+        else:
+            self._write_frame(table, union_of(rows), mode, where)
 
-                if (stored := FolderTable(self.location, table)).is_plain():
-                    stored.write_in_workers(rows, mode)
-                    return
-            frames = [mapped.frame() for mapped in rows] or [frame_of(self.spark, [], table.schema)]
-            rows = reduce(lambda left, right: left.union(right), frames)
+    def _for_workers(self, table: Table) -> "FolderTable | None":
+        """The table, if Python's workers can write its files themselves."""
+        if not (is_folder(self.location) and is_on_this_machine(self.spark)):
+            return None
+
+        from stackcorpus.folder_table import FolderTable
+
+        stored = FolderTable(self.location, table)
+        return stored if stored.is_plain() else None
+
+    def _write_frame(self, table: Table, rows: DataFrame, mode: Mode, where: str | None) -> None:
         rows = rows.select(*(F.col(f.name).cast(f.dataType) for f in spark_schema(table.schema)))
         if not self.exists(table):
             self._create(table, rows)

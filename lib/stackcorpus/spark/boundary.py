@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import pyarrow as pa
@@ -49,6 +49,11 @@ class Mapped:
     def shaped_as(self, schema: pa.Schema, **constants: str | None) -> "Mapped":
         """With the columns of `schema`. One that neither the rows nor `constants` have is null."""
         return self.then(partial(map, partial(with_columns, schema=schema, constants=constants)), schema)
+
+
+def union_of(parts: Iterable[Mapped]) -> DataFrame:
+    """At least one part, and all of one schema."""
+    return reduce(lambda left, right: left.union(right), (part.frame() for part in parts))
 
 
 def map_batches(frame: DataFrame, transform: Transform, schema: pa.Schema) -> DataFrame:
