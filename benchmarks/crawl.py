@@ -12,8 +12,8 @@ from pyspark.sql import functions as F
 
 sys.path.insert(0, str(Path(__file__).absolute().parents[1] / "tests"))
 
-from stackcorpus.crawl.frontier import Frontier
-from stackcorpus.crawl.journal import Journal
+from stackcorpus.crawl.frontier.queue import Frontier
+from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.rounds import run_round
 from stackcorpus.demo.model import Network
 from stackcorpus.lake import Lake
@@ -68,7 +68,7 @@ def commit_cost(spark: SparkSession, scratch: Path, pages: int) -> None:
     site = synthetic_site(20, long_every=0)
     with StandIn(Network(site)) as server:
         settings = settings_for(server)
-        journals = {size: Journal(lake, settings, [HOST]) for size, lake in lakes.items()}
+        journals = {size: Lease(lake, settings, [HOST]) for size, lake in lakes.items()}
         for _ in range(1 + TIMED_ROUNDS):
             for size, lake in lakes.items():
                 started, share = time.perf_counter(), share_for(server, site.threads)

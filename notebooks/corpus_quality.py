@@ -11,10 +11,10 @@ from stackcorpus.quality.license_audit import audit_lines
 from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.quality.survey import ships
 from stackcorpus.quality.validation import validate
-from stackcorpus.release.provenance import audits, pinned_threads
 from stackcorpus.release.summary import loss_lines
 from stackcorpus.review.distributions import distributions
 from stackcorpus.review.notebook import Notebook, words
+from stackcorpus.stages.provenance import audits, pinned_threads
 
 notebook = Notebook(globals())
 given = notebook.widgets(

@@ -9,10 +9,10 @@
 # COMMAND ----------
 
 from stackcorpus.lake import open_lake
-from stackcorpus.release.provenance import pinned_threads
 from stackcorpus.review.changes import changed_threads, thread_diffs
 from stackcorpus.review.notebook import Notebook, words
 from stackcorpus.stages.commands import update_threads
+from stackcorpus.stages.provenance import pinned_threads
 from stackcorpus.stages.settings import ConvertSettings
 from stackcorpus.tables import THREADS
 

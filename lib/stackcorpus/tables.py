@@ -1,13 +1,45 @@
-"""The tables that the stages read and write."""
+"""Every table of the lake."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import pyarrow as pa
+
 from stackcorpus.captures import Capture
-from stackcorpus.delta_table import Table
-from stackcorpus.posts import Origin, Post
-from stackcorpus.record import Thread
-from stackcorpus.schemas import arrow_schema
-from stackcorpus.threads.account import Account
+from stackcorpus.errors import StackcorpusError
+from stackcorpus.model.account import Account
+from stackcorpus.model.crawl_run import CrawlRun
+from stackcorpus.model.dump_row import DumpRow
+from stackcorpus.model.posts import Origin, Post
+from stackcorpus.model.record import Thread
+from stackcorpus.model.schemas import arrow_schema
+
+FORMAT_VERSION = 1
+_FORMAT_PROPERTY = "stackcorpus.format"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    schema: pa.Schema
+    keys: Sequence[str] = ()  # The only columns on which Delta keeps statistics.
+
+    @property
+    def properties(self) -> dict[str, str]:
+        stamp = {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
+        if self.keys:
+            return stamp | {"delta.dataSkippingStatsColumns": ",".join(self.keys)}
+        return stamp | {"delta.dataSkippingNumIndexedCols": "0"}
+
+    def require_our_format(self, lake: str, stored_properties: Mapping[str, str]) -> None:
+        stamp = stored_properties.get(_FORMAT_PROPERTY)
+        if stamp is None:
+            raise StackcorpusError(f"{self.name} in {lake} was not written by stackcorpus.")
+        if int(stamp) > FORMAT_VERSION:
+            raise StackcorpusError(
+                f"The lake {lake} has format {stamp}, and this stackcorpus reads up to "
+                f"{FORMAT_VERSION}. Upgrade stackcorpus."
+            )
 
 
 @dataclass
@@ -42,3 +74,13 @@ RAW_PAGES = Table("raw_pages", arrow_schema(Capture), keys=("batch_id", "site", 
 POSTS = Table("posts", arrow_schema(Origin, Post, Parsed, Converted), keys=("batch_id",))
 THREADS = Table("threads", arrow_schema(Thread, Account, Assembled), keys=("site", "question_id"))
 FORGOTTEN = Table("forgotten", arrow_schema(ForgetRequest))
+
+# Partitions would make Spark sort every body before it writes. A file mostly holds one table of
+# one site as it is, so the statistics skip as much.
+RAW_DUMPS = Table(
+    "raw_dumps", arrow_schema(DumpRow), keys=("batch_id", "site", "dump_table", "note", "problem")
+)
+
+# The rows of superseded pages, without their bodies.
+RETIRED = Table("crawl_retired", pa.schema(f for f in RAW_PAGES.schema if f.name != "body"), RAW_PAGES.keys)
+RUNS = Table("crawl_runs", arrow_schema(CrawlRun))

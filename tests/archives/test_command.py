@@ -2,11 +2,10 @@ import pytest
 
 from stackcorpus.archives import command
 from stackcorpus.archives.dump_posts import dump_sizes
-from stackcorpus.archives.page_files import read_page_file
-from stackcorpus.archives.tables import RAW_DUMPS
+from stackcorpus.archives.pages.files import read_page_file
 from stackcorpus.cli import main
 from stackcorpus.spark.boundary import frame_of
-from stackcorpus.tables import RAW_PAGES
+from stackcorpus.tables import RAW_DUMPS, RAW_PAGES
 from support.archives import (
     SITE,
     comment,

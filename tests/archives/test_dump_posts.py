@@ -6,13 +6,12 @@ from itertools import count
 import pytest
 
 from stackcorpus.archives.discovery import find_inputs
-from stackcorpus.archives.dump_import import import_dumps
 from stackcorpus.archives.dump_posts import dump_posts, dump_sizes
-from stackcorpus.archives.summary import dump_summary
-from stackcorpus.archives.tables import RAW_DUMPS
+from stackcorpus.archives.dumps.importing import import_dumps
+from stackcorpus.archives.dumps.summary import dump_summary
 from stackcorpus.lake import Lake
 from stackcorpus.spark.boundary import spark_schema
-from stackcorpus.tables import POST_SCHEMA
+from stackcorpus.tables import POST_SCHEMA, RAW_DUMPS
 from support.archives import CREATED, SITE, answer, comment, question, user, write_archive, write_tables
 
 _EVENT_IDS = count(1)

@@ -8,11 +8,11 @@ import py7zr
 import pytest
 
 from stackcorpus.archives.discovery import find_inputs
-from stackcorpus.archives.dump_import import import_dumps
 from stackcorpus.archives.dump_posts import dump_posts
-from stackcorpus.archives.tables import RAW_DUMPS
+from stackcorpus.archives.dumps.importing import import_dumps
 from stackcorpus.lake import Lake
 from stackcorpus.stages.license import with_license
+from stackcorpus.tables import RAW_DUMPS
 
 WITH_HISTORY_AND_LICENCES = ("iota.", "chess.meta.", "french.meta.", "conlang.meta.")
 

@@ -7,7 +7,8 @@ from copy import deepcopy
 import pytest
 from pyspark.sql import functions as F
 
-from stackcorpus.crawl import crawler, ledger
+from stackcorpus.crawl import crawler
+from stackcorpus.crawl.frontier import attempt_log
 from stackcorpus.crawl.summary import crawl_status, crawl_summary
 from stackcorpus.demo.model import CLOSED_ROBOTS, Network, Post, Thread
 from stackcorpus.errors import StackcorpusError
@@ -45,7 +46,7 @@ def test_a_flaky_crawl_in_two_budgets_gives_the_threads_of_a_clean_one(spark, la
         fetch(lake, server, **options)
     assert len(server.requests) == requests
     assert server.peak_in_flight <= 20
-    assert ledger.attempts(lake).agg(F.sum("requests")).first()[0] == requests
+    assert attempt_log.attempts(lake).agg(F.sum("requests")).first()[0] == requests
     assert stored(lake) == stored(clean)
     threads = assembled(lake)
     assert len(threads) == 68
@@ -92,7 +93,7 @@ def test_a_refresh_fetches_what_changed_and_drops_what_is_gone(lake):
         assert questions_among(fetch(lake, server)) == {broken.id}
     assert stored(lake)[f"https://{HOST}/questions/{deleted.id}"] == "gone"
     assert f"{len(server.requests)} requests spent" in "\n".join(crawl_status(lake))
-    assert ledger.attempts(lake).count() == len(server.requests)
+    assert attempt_log.attempts(lake).count() == len(server.requests)
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 from pyspark.sql import functions as F
 
-from stackcorpus.crawl import ledger
+from stackcorpus.crawl.frontier import attempt_log
 from stackcorpus.demo.model import Network
 from stackcorpus.lake import Lake
 from support.crawl import HOST, assembled, fetch, files_holding
@@ -80,7 +80,7 @@ def test_five_kills_lose_only_the_uncommitted_round(spark, lake, start, tmp_path
     assert asked.keys() == set(needed)
     most_in_a_round = CONCURRENCY * (2 / 0.2 + 1)
     assert asked.total() - len(needed) <= 5 * most_in_a_round
-    committed = ledger.attempts(lake).where(F.col("kind") != "robots").groupBy("url").count()
+    committed = attempt_log.attempts(lake).where(F.col("kind") != "robots").groupBy("url").count()
     assert committed.agg(F.max("count")).first()[0] == 1
     assert server.peak_in_flight <= CONCURRENCY
     assert assembled(lake) == assembled(clean)

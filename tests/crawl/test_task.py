@@ -9,8 +9,8 @@ from itertools import pairwise
 import pytest
 
 from stackcorpus.crawl import task
+from stackcorpus.crawl.frontier.threads import ThreadWork
 from stackcorpus.crawl.rounds import rows_of_share
-from stackcorpus.crawl.threads import ThreadWork
 from stackcorpus.demo.model import Network
 from support.crawl import HOST, pages_of, run_task, share_for, stop_of, verdicts_of
 from support.standin import StandIn

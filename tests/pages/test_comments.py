@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from stackcorpus.model.posts import Post
 from stackcorpus.pages import PageError, identify, parse_page
-from stackcorpus.posts import Post
 from support.pages import answer, classic, comment, question_page, reply, threaded
 
 ADDRESS = "https://pt.stackoverflow.com/posts/20/comments"

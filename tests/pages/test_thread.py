@@ -1,7 +1,7 @@
 import pytest
 
+from stackcorpus.model.posts import Post
 from stackcorpus.pages import PageError, identify, parse_page
-from stackcorpus.posts import Post
 from support.pages import URL, answer, card, editor_card, frame, pager, question_page, user, wiki_card
 
 

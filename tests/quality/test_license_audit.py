@@ -4,8 +4,8 @@ import pytest
 
 from stackcorpus.quality import license_audit
 from stackcorpus.quality.license_audit import audit_licenses, audit_lines
-from stackcorpus.release.provenance import without_forgotten
 from stackcorpus.spark.boundary import frame_of
+from stackcorpus.stages.provenance import without_forgotten
 from stackcorpus.tables import FORGOTTEN, POST_SCHEMA
 
 SITE = "cooking.stackexchange.com"

@@ -5,8 +5,8 @@ import duckdb
 import pandas
 import pytest
 
-from stackcorpus.record import Thread
-from stackcorpus.release.shapes import field_tables
+from stackcorpus.model.record import Thread
+from stackcorpus.model.shapes import field_tables
 from support.loaders import load_as_the_card_shows, thread_and_answer_counts
 from support.threads import OTHER_SITE, SITE
 

@@ -9,8 +9,8 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from stackcorpus.archives.discovery import find_inputs
-from stackcorpus.archives.dump_files import pieces_of
-from stackcorpus.archives.dump_import import Work, raw_batches
+from stackcorpus.archives.dumps.files import pieces_of
+from stackcorpus.archives.dumps.importing import Work, raw_batches
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Website
 

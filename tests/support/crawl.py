@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from stackcorpus.crawl.credentials import Token
-from stackcorpus.crawl.robots import Permission, RobotsWork
+from stackcorpus.crawl.frontier.robots import Permission, RobotsWork
+from stackcorpus.crawl.frontier.threads import ThreadWork
+from stackcorpus.crawl.frontier.walks import Walk, WalkWork
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.task import Share, Task
-from stackcorpus.crawl.threads import ThreadWork
-from stackcorpus.crawl.walks import Walk, WalkWork
+from stackcorpus.crawl.transport.credentials import Token
 
 HOST = "cooking.stackexchange.com"
 

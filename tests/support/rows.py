@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from stackcorpus.tables import POSTS
-from stackcorpus.threads.batches import assemble_batches
+from stackcorpus.threads.arrow_assembly import assemble_batches
 
 SITE = "cooking.stackexchange.com"
 DAY = 86_400 * 10**6

@@ -3,7 +3,7 @@ import random
 import orjson
 import pytest
 
-from stackcorpus.record import Answer, Comment, Thread
+from stackcorpus.model.record import Answer, Comment, Thread
 from support.rows import SITE, answer, assemble_thread, assembled, comment, page, post, question
 
 

@@ -10,9 +10,9 @@ import yaml
 from stackcorpus.cli import main
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.release.manifest import count_collections
-from stackcorpus.release.settings import VerifySettings
 from stackcorpus.release.shard_files import read_shard
-from stackcorpus.release.verify import run_verify
+from stackcorpus.stages.export_settings import VerifySettings
+from stackcorpus.stages.verify import run_verify
 from stackcorpus.storage import Place
 from stackcorpus.views.command import run_views
 from stackcorpus.views.records import VIEWS

@@ -1,7 +1,7 @@
 import jsonschema
 import pytest
 
-from stackcorpus.release.shapes import json_schema
+from stackcorpus.model.shapes import json_schema
 from stackcorpus.views.contamination import BenchmarkIndex
 from stackcorpus.views.maker import Maker
 from stackcorpus.views.records import VIEWS

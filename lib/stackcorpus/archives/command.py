@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 
 from stackcorpus.archives.discovery import Inputs, find_inputs
-from stackcorpus.archives.dump_import import DumpsImported, import_dumps
-from stackcorpus.archives.holdings import Tables, snapshot_of
-from stackcorpus.archives.page_import import batch_contents, import_pages
+from stackcorpus.archives.dumps.holdings import Tables, snapshot_of
+from stackcorpus.archives.dumps.importing import DumpsImported, import_dumps
+from stackcorpus.archives.dumps.summary import WITHOUT, describe
+from stackcorpus.archives.pages.importing import batch_contents, import_pages
+from stackcorpus.archives.pages.superseded import delete_superseded
 from stackcorpus.archives.settings import ImportSettings
-from stackcorpus.archives.summary import WITHOUT, describe
-from stackcorpus.archives.superseded import delete_superseded
-from stackcorpus.archives.tables import RAW_DUMPS
 from stackcorpus.lake import Appendable, Lake, open_lake
 from stackcorpus.progress import counted, step
 from stackcorpus.settings import is_folder
 from stackcorpus.spark.session import is_spark_given
-from stackcorpus.tables import RAW_PAGES
+from stackcorpus.tables import RAW_DUMPS, RAW_PAGES
 
 _PAGE_NOUNS = {
     "question": "question page",
@@ -44,7 +43,7 @@ def run_import(settings: ImportSettings) -> None:
 
 def _open(settings: ImportSettings) -> Appendable:
     if is_folder(settings.lake) and not is_spark_given(settings):
-        from stackcorpus.folder_lake import FolderLake
+        from stackcorpus.lake.folder_lake import FolderLake
 
         if (lake := FolderLake(settings)).can_write(RAW_DUMPS):
             return lake

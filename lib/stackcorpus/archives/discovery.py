@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from stackcorpus.archives.dump_files import TableFile, archive_files, table_named, xml_file
-from stackcorpus.archives.tables import DumpTable
+from stackcorpus.archives.dumps.files import Dump, TableFile, archive_files, table_named, xml_file
 from stackcorpus.errors import UsageError
+from stackcorpus.model.dump_row import DumpTable
 from stackcorpus.network.sites import site_of
 from stackcorpus.storage import Place
 
@@ -24,16 +24,6 @@ _BROWSER_FOLDER = re.compile(
     r"(?:[_.]files|[_-](?:Dateien|fichiers|archivos|arquivos|ficheiros|bestanden|file|filer|pliki|soubory))/"
 )
 _FILES_AT_ONCE = 8
-
-
-@dataclass
-class Dump:
-    site: str
-    files: dict[DumpTable, TableFile]
-
-    @property
-    def fingerprints(self) -> dict[DumpTable, str]:
-        return {table: file.fingerprint for table, file in self.files.items()}
 
 
 @dataclass

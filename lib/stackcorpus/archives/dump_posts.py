@@ -7,12 +7,13 @@ The bodies are then shuffled once, to meet it.
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from stackcorpus.archives import history, tables
-from stackcorpus.archives.holdings import holdings_of
-from stackcorpus.archives.summary import stored_tables
-from stackcorpus.archives.tables import ANSWER, QUESTION
+from stackcorpus.archives.dumps import history
+from stackcorpus.archives.dumps.holdings import holdings_of
+from stackcorpus.archives.dumps.summary import stored_tables
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
+from stackcorpus.model import dump_row as tables
+from stackcorpus.model.dump_row import ANSWER, QUESTION
 from stackcorpus.spark.boundary import spark_schema
 from stackcorpus.tables import POST_SCHEMA
 

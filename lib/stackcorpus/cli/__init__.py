@@ -10,9 +10,9 @@ from stackcorpus import __version__
 from stackcorpus.cli.commands import COMMANDS
 from stackcorpus.cli.failures import explain_failure, remove_spark_log
 from stackcorpus.cli.options import Parser, read_settings
-from stackcorpus.collector import collect_rarely
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.settings import LakeSettings
+from stackcorpus.spark.garbage_collection import collect_rarely
 
 INTERRUPTED = 130
 _START_A_LAKE = ("fetch", "import")

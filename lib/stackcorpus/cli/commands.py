@@ -18,7 +18,7 @@ COMMANDS = {
     "plan": Command(
         "estimate the requests, days, storage and cost of a crawl",
         "crawl.settings:PlanSettings",
-        "crawl.plan:run_plan",
+        "crawl.planning.command:run_plan",
     ),
     "fetch": Command("crawl sites into the lake", "crawl.settings:FetchSettings", "crawl.command:run_fetch"),
     "import": Command(
@@ -44,12 +44,12 @@ COMMANDS = {
     "validate": Command(
         "run the quality checks on the threads",
         "quality.settings:ValidateSettings",
-        "quality.command:run_validate",
+        "stages.validate:run_validate",
     ),
     "export": Command(
         "check the threads and write a release",
-        "release.settings:ExportSettings",
-        "release.command:run_export",
+        "stages.export_settings:ExportSettings",
+        "stages.export:run_export",
     ),
     "status": Command(
         "show what a lake holds and what a crawl has left",
@@ -58,8 +58,8 @@ COMMANDS = {
     ),
     "verify": Command(
         "check a release, given only its folder",
-        "release.settings:VerifySettings",
-        "release.verify:run_verify",
+        "stages.export_settings:VerifySettings",
+        "stages.verify:run_verify",
     ),
     "sample": Command(
         "write a small release of hard cases, with a report to review",

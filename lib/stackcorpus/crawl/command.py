@@ -1,14 +1,14 @@
 """`stackcorpus fetch`."""
 
-from stackcorpus.crawl.api import Api
 from stackcorpus.crawl.crawler import Crawler
-from stackcorpus.crawl.credentials import find_token
-from stackcorpus.crawl.frontier import Frontier
-from stackcorpus.crawl.journal import Journal
+from stackcorpus.crawl.frontier.prune import prune
+from stackcorpus.crawl.frontier.queue import Frontier
+from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.meter import Meter, by_kind, by_reason, retried_and_billed
-from stackcorpus.crawl.prune import prune
 from stackcorpus.crawl.settings import ALL, FetchSettings
 from stackcorpus.crawl.summary import coverage_line
+from stackcorpus.crawl.transport.api import Api
+from stackcorpus.crawl.transport.credentials import find_token
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import open_lake
 from stackcorpus.progress import console, counted
@@ -23,22 +23,22 @@ def run_fetch(settings: FetchSettings, *, token: str | None = None) -> None:
     settings.check_lake(create=True)
     sites = Api(settings).sites() if ALL in settings.site else settings.site
     lake = open_lake(settings, create=True)
-    journal = Journal(lake, settings, sites)
+    lease = Lease(lake, settings, sites)
     try:
-        frontier = Frontier(lake, settings, sites, journal.run_id)
-        crawler = Crawler(lake, settings, journal, frontier)
+        frontier = Frontier(lake, settings, sites, lease.run_id)
+        crawler = Crawler(lake, settings, lease, frontier)
         is_finished = crawler.run(credential)
         with console.status("Removing superseded pages"):
             frontier.count()
             if crawler.may_have_superseded:
                 prune(lake)
-            if crawler.meter.requests and journal.rounds >= ROUNDS_WORTH_COMPACTING:
+            if crawler.meter.requests and lease.rounds >= ROUNDS_WORTH_COMPACTING:
                 lake.compact(RAW_PAGES)
     finally:
-        journal.close()
+        lease.close()
     _report(frontier, crawler.meter)
     if not is_finished:
-        print(f"Stopped at --max-requests, with {journal.spent:,} spent on this lake. Raise it to go on.")
+        print(f"Stopped at --max-requests, with {lease.spent:,} spent on this lake. Raise it to go on.")
     if failed := crawler.meter.failed.total():
         raise StackcorpusError(
             f"{counted(failed, 'URL')} could not be fetched ({by_reason(crawler.meter.reasons)}). "

@@ -6,16 +6,16 @@ from dataclasses import replace
 from itertools import count
 
 from stackcorpus.captures import Capture
-from stackcorpus.crawl.credentials import Token
-from stackcorpus.crawl.failures import Streak
-from stackcorpus.crawl.frontier import Frontier, seconds_until_due
-from stackcorpus.crawl.journal import Journal
+from stackcorpus.crawl.frontier.queue import Frontier, seconds_until_due
+from stackcorpus.crawl.frontier.robots import RobotsWork
+from stackcorpus.crawl.frontier.work import Work
+from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.meter import Meter
-from stackcorpus.crawl.robots import RobotsWork
 from stackcorpus.crawl.rounds import run_round
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.task import Share
-from stackcorpus.crawl.work import Work
+from stackcorpus.crawl.transport.credentials import Token
+from stackcorpus.crawl.transport.failures import Streak
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
 from stackcorpus.progress import console, say
@@ -28,10 +28,10 @@ MAX_FRUITLESS_ROUNDS = 3
 
 
 class Crawler:
-    def __init__(self, lake: Lake, settings: FetchSettings, journal: Journal, frontier: Frontier) -> None:
+    def __init__(self, lake: Lake, settings: FetchSettings, lease: Lease, frontier: Frontier) -> None:
         self._lake = lake
         self._settings = settings
-        self._journal = journal
+        self._lease = lease
         self._frontier = frontier
         self._streak = Streak()
         self._round_requests = math.ceil(settings.concurrency * max(10, 2 * settings.round_seconds))
@@ -50,7 +50,7 @@ class Crawler:
                 with console.status(f"Waiting {pause:.0f} s before the next try"):
                     time.sleep(pause)
             with console.status("Fetching"):
-                batch_id = self._journal.reserve(allowance, self.meter.rate)
+                batch_id = self._lease.reserve(allowance, self.meter.rate)
                 rows = run_round(self._lake, self._shares(batch_id, token, works, allowance))
             self._take_in(rows)
             if next(rounds) % ROUNDS_BETWEEN_COMPACTIONS == 0:
@@ -61,7 +61,7 @@ class Crawler:
         settings = self._settings
         if settings.max_requests is None:
             return self._round_requests
-        left = settings.max_requests - self._journal.spent
+        left = settings.max_requests - self._lease.spent
         # A kill forfeits the whole reservation, so one round never holds most of a large budget.
         return min(self._round_requests, left, max(2 * settings.concurrency, left // 4))
 
@@ -89,7 +89,7 @@ class Crawler:
 
     def _take_in(self, rows: list[Capture]) -> None:
         requests = sum(row["requests"] or 0 for row in rows)
-        self._journal.settle(requests)
+        self._lease.settle(requests)
         self._frontier.replay(rows)
         self.meter.add(rows)
         urls = [row["url"] for row in rows if row["outcome"] != "failed"]

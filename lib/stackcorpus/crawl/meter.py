@@ -5,9 +5,9 @@ from collections import Counter, deque
 from datetime import timedelta
 
 from stackcorpus.captures import Capture
-from stackcorpus.crawl.frontier import Frontier
-from stackcorpus.crawl.walks import PAGE_SIZE, WalkWork
-from stackcorpus.crawl.work import reason_of
+from stackcorpus.crawl.frontier.queue import Frontier
+from stackcorpus.crawl.frontier.walks import PAGE_SIZE, WalkWork
+from stackcorpus.crawl.frontier.work import reason_of
 from stackcorpus.progress import counted
 
 _RECENT_ROUNDS = 10

@@ -8,13 +8,13 @@ from typing import cast
 from pyspark import TaskContext
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row
 from stackcorpus.captures import Capture
-from stackcorpus.crawl.attempts import new_row
-from stackcorpus.crawl.judge import failed
-from stackcorpus.crawl.robots import RobotsWork
+from stackcorpus.crawl.frontier.robots import RobotsWork
 from stackcorpus.crawl.task import Share, Task, longest_round
+from stackcorpus.crawl.transport.attempts import new_row
+from stackcorpus.crawl.transport.judge import failed
 from stackcorpus.lake import Lake
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.spark.boundary import map_rows
 from stackcorpus.tables import RAW_PAGES
 

@@ -7,13 +7,13 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.crawl import ledger
-from stackcorpus.crawl.coverage import Coverage
-from stackcorpus.crawl.journal import Entry, last_entries, requests_spent
+from stackcorpus.crawl.frontier import attempt_log
+from stackcorpus.crawl.frontier.coverage import Coverage
+from stackcorpus.crawl.frontier.threads import ThreadWork
+from stackcorpus.crawl.lease import Entry, last_entries, requests_spent
 from stackcorpus.crawl.meter import by_kind, by_reason, retried_and_billed, time_left
-from stackcorpus.crawl.threads import ThreadWork
 from stackcorpus.lake import Lake
-from stackcorpus.posts import utc_text
+from stackcorpus.model.posts import utc_text
 from stackcorpus.progress import counted
 
 _OPEN_THREADS_READ = 20_000
@@ -98,17 +98,17 @@ def _consents(entries: list[Entry]) -> list[dict[str, Any]]:
 
 def _coverage(lake: Lake, entries: list[Entry]) -> tuple[dict[str, Coverage], DataFrame]:
     sites = {site: Coverage(site) for site in sorted({site for entry in entries for site in entry.sites})}
-    for walk in ledger.last_walks(lake):
+    for walk in attempt_log.last_walks(lake):
         if walk.role != "tag":
             sites[walk.site].walks[walk.role] = walk
-    states = ledger.thread_states(lake, sites)
-    ledger.count_threads(states, sites)
+    states = attempt_log.thread_states(lake, sites)
+    attempt_log.count_threads(states, sites)
     return sites, states
 
 
 def _tallies(lake: Lake) -> list[dict[str, Any]]:
     """By site and kind. A URL counts by its last attempt."""
-    rows = ledger.attempts(lake).dropDuplicates(["capture_id"])
+    rows = attempt_log.attempts(lake).dropDuplicates(["capture_id"])
     is_failed = F.col("outcome") == "failed"
     reason = F.when(is_failed & F.col("retry_at").isNull(), F.substring_index("problem", ":", 1))
     urls = rows.groupBy("site", "kind", "url").agg(
@@ -158,11 +158,11 @@ def _pending(lake: Lake, sites: dict[str, Coverage], states: DataFrame) -> dict[
         for site, coverage in sites.items()
     }
     if any(coverage.states["open"] for coverage in sites.values()):
-        begun = ledger.records(states.where(F.col("state") == "open").limit(_OPEN_THREADS_READ))
+        begun = attempt_log.records(states.where(F.col("state") == "open").limit(_OPEN_THREADS_READ))
         works = {
             row["generation"] or "": ThreadWork(row["site"] or "", row["question_id"] or 0) for row in begun
         }
-        for row in ledger.rows_of_generations(lake, works):
+        for row in attempt_log.rows_of_generations(lake, works):
             works[row["generation"] or row["capture_id"]].record(row)
         for work in works.values():
             pending[work.site].update(request.kind for request in work.needs())

@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from stackcorpus.captures import Capture
-from stackcorpus.crawl.attempts import Attempt
-from stackcorpus.crawl.credentials import Token
-from stackcorpus.crawl.failures import Streak, schedule_retry
-from stackcorpus.crawl.gate import Gate
-from stackcorpus.crawl.judge import failed
-from stackcorpus.crawl.robots import Permission, RobotsWork
+from stackcorpus.crawl.frontier.robots import Permission, RobotsWork
+from stackcorpus.crawl.frontier.threads import ThreadWork
+from stackcorpus.crawl.frontier.work import Work
 from stackcorpus.crawl.settings import FetchSettings
-from stackcorpus.crawl.threads import ThreadWork
-from stackcorpus.crawl.transports import Crawlbase, Direct
-from stackcorpus.crawl.work import Work
+from stackcorpus.crawl.transport.attempts import Attempt
+from stackcorpus.crawl.transport.credentials import Token
+from stackcorpus.crawl.transport.failures import Streak, schedule_retry
+from stackcorpus.crawl.transport.gate import Gate
+from stackcorpus.crawl.transport.judge import failed
+from stackcorpus.crawl.transport.transports import Crawlbase, Direct
 
 GRACE_SECONDS = 15  # How long a round waits for its stragglers, unless good replies are slower.
 RETRIES_PER_SLOT = 5  # With more than this waiting, nothing new starts.

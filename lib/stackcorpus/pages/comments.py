@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 from selectolax.lexbor import LexborNode
 
+from stackcorpus.model.posts import Post
 from stackcorpus.pages.body import authors_html
 from stackcorpus.pages.failures import missing
 from stackcorpus.pages.model import PageError
@@ -20,7 +21,6 @@ from stackcorpus.pages.values import (
     user_name,
     utc_time,
 )
-from stackcorpus.posts import Post
 
 _LIST = ".comments"
 _COMMENT = ".comment"

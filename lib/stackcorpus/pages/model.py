@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.posts import PageKind, Post
+from stackcorpus.model.posts import PageKind, Post
 
 Reason = Literal[
     "challenge",

@@ -10,11 +10,11 @@ from typing import Literal
 
 from selectolax.lexbor import LexborNode
 
+from stackcorpus.model.posts import ClosedReason, Post
 from stackcorpus.network.urls import Target, target_of
 from stackcorpus.pages.document import Document
 from stackcorpus.pages.model import Move, Page
 from stackcorpus.pages.values import attribute, classes, text, utc_time
-from stackcorpus.posts import ClosedReason, Post
 
 _Kind = Literal["bounty", "protected", "merged", "migrated", "locked", "duplicate", "closed"]
 

@@ -2,8 +2,8 @@
 
 from selectolax.lexbor import LexborNode
 
+from stackcorpus.model.posts import Post
 from stackcorpus.pages.values import attribute, exact_count, text, user_id, user_name, utc_time
-from stackcorpus.posts import Post
 
 _CARD = ".post-signature"
 _EDIT_TIME = "a[href*='/revisions'] span[title]"

@@ -2,6 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
+from stackcorpus.model.posts import Post
 from stackcorpus.pages.body import authors_html
 from stackcorpus.pages.comments import read_comments
 from stackcorpus.pages.document import Document
@@ -10,7 +11,6 @@ from stackcorpus.pages.model import Page, PageError
 from stackcorpus.pages.notices import read_status
 from stackcorpus.pages.signature import read_signature
 from stackcorpus.pages.values import attribute, classes, exact_count, integer, rounded_count, text, utc_time
-from stackcorpus.posts import Post
 
 QUESTION = "#question"
 ANSWER = ".answer"

@@ -7,7 +7,7 @@ from html import unescape
 
 from selectolax.lexbor import LexborNode
 
-from stackcorpus.posts import utc_text
+from stackcorpus.model.posts import utc_text
 
 _UNITS = {"k": 10**3, "mil": 10**3, "тыс": 10**3, "千": 10**3, "万": 10**4, "m": 10**6, "млн": 10**6}
 _ROUNDED = re.compile(rf"([0-9]{{1,6}}(?:[.,][0-9]{{1,2}})?)\s?({'|'.join(_UNITS)})(?![a-zа-я])")

@@ -7,11 +7,11 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.network.licenses import LICENSES
 from stackcorpus.network.urls import post_url
 from stackcorpus.progress import counted
-from stackcorpus.stages.license import license_in_force
+from stackcorpus.spark.licenses import license_in_force
 
 MAX_LISTED = 100
 _RULES = {"creation_date": "creation date", "last_edit": "last edit", "history": "history"}

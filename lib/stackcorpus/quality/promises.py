@@ -6,9 +6,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from stackcorpus.model.record import DELETED_USER, TIME_PATTERN, Answer, Comment, Thread
+from stackcorpus.model.shapes import Field, fields_of
 from stackcorpus.network.licenses import ERAS, LICENSES
-from stackcorpus.record import DELETED_USER, TIME_PATTERN, Answer, Comment, Thread
-from stackcorpus.release.shapes import Field, fields_of
 
 SUITES = {"threads": Thread, "answers": Answer, "comments": Comment}
 IDS = {"threads": "question_id", "answers": "answer_id", "comments": "comment_id"}

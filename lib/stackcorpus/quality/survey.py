@@ -7,9 +7,9 @@ from typing import Any, get_args
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from stackcorpus.model.account import Counts, Fidelity, Inputs
 from stackcorpus.quality.settings import ExpectedField
 from stackcorpus.release.manifest import LedgerEntry
-from stackcorpus.threads.account import Counts, Fidelity, Inputs
 
 _IS_GIVEN = {
     "view_count": "view_count IS NOT NULL",

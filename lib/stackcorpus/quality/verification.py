@@ -1,5 +1,7 @@
 """What `verify` checks in a release of threads, once its files are known to be intact."""
 
+from pathlib import Path
+
 from pyspark.sql import SparkSession
 
 from stackcorpus.quality.promises import WAIVABLE
@@ -7,16 +9,15 @@ from stackcorpus.quality.suites import own_expectations, run_suites
 from stackcorpus.release.collection import THREADS, count_faults
 from stackcorpus.release.manifest import Manifest
 from stackcorpus.release.reader import read_records
-from stackcorpus.release.settings import VerifySettings
 
 COLLECTIONS = (THREADS,)
 
 
-def check(spark: SparkSession, settings: VerifySettings, manifest: Manifest) -> list[str]:
+def check(spark: SparkSession, location: str, manifest: Manifest, expectations: Path | None) -> list[str]:
     """Expectations are never taken from the folder: they can hold SQL, and it may be a stranger's."""
     has_partial = bool(manifest.get("partial_threads"))
-    own = own_expectations(settings.expectations)
-    failures = run_suites(read_records(spark, settings.dir), has_partial, {}, own).failures
+    own = own_expectations(expectations)
+    failures = run_suites(read_records(spark, location), has_partial, {}, own).failures
     waived = WAIVABLE.intersection(manifest.get("quality", {}).get("waived", []))
     for failure in failures:
         if failure.check in waived:

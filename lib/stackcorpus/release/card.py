@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from stackcorpus.model.record import Thread
+from stackcorpus.model.shapes import features, field_tables
 from stackcorpus.network.licenses import LICENSES, license_url
-from stackcorpus.record import Thread
 from stackcorpus.release.manifest import Manifest
-from stackcorpus.release.shapes import features, field_tables
 from stackcorpus.release.shard_files import SUFFIXES
 from stackcorpus.release.summary import by_reason, crawl_gaps, shipped_text
 

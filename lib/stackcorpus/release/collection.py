@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from stackcorpus.record import Thread
+from stackcorpus.model.record import Thread
 from stackcorpus.release.manifest import Manifest
 
 Record = dict[str, Any]

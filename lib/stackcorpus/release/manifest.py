@@ -12,7 +12,7 @@ from typing_extensions import TypedDict  # Pydantic cannot use typing's before P
 
 from stackcorpus import __version__
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.posts import utc_text
+from stackcorpus.model.posts import utc_text
 from stackcorpus.settings import Settings, is_uri
 from stackcorpus.storage import Place
 

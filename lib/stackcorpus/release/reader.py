@@ -7,12 +7,12 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
+from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.release.collection import THREADS, Collection
 from stackcorpus.release.folder import is_unfinished, visible_files
 from stackcorpus.release.manifest import Manifest, Shard, collection_of, read_manifest, site_of_shard
 from stackcorpus.release.shard_files import open_lines
 from stackcorpus.release.sharding import task_numbers
-from stackcorpus.schemas import arrow_schema
 from stackcorpus.spark.boundary import map_batches, spark_schema
 from stackcorpus.storage import Place
 

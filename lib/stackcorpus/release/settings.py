@@ -1,11 +1,10 @@
 """Where a release goes, and in what form."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import ByteSize, Field
 
-from stackcorpus.quality.settings import ExpectationsFile, ValidateSettings
-from stackcorpus.settings import POSITIONAL, Location, SparkSettings
+from stackcorpus.settings import Location, SparkSettings
 
 Compression = Literal["none", "gzip", "zstd"]
 
@@ -18,12 +17,3 @@ class OutputSettings(SparkSettings):
     shard_size: ByteSize = Field(
         "128MB", validate_default=True, ge=10_000, description="size of a shard before compression"
     )
-
-
-class ExportSettings(OutputSettings, ValidateSettings):
-    pass
-
-
-class VerifySettings(SparkSettings):
-    dir: Annotated[Location, POSITIONAL] = Field(description="the folder of a release, or of its views")
-    expectations: ExpectationsFile = None

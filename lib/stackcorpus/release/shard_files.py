@@ -15,12 +15,12 @@ import orjson
 import pyarrow as pa
 import zstandard
 
-from stackcorpus.json_lines import with_line_ends_escaped
+from stackcorpus.model.json_lines import with_line_ends_escaped
+from stackcorpus.model.schemas import arrow_schema
+from stackcorpus.model.shapes import json_schema
 from stackcorpus.network.licenses import LICENSES
 from stackcorpus.release.collection import Collection, Record
 from stackcorpus.release.manifest import ShardCounts, StoredFile, site_of_shard
-from stackcorpus.release.shapes import json_schema
-from stackcorpus.schemas import arrow_schema
 from stackcorpus.storage import Place
 
 SUFFIXES = {"none": "", "gzip": ".gz", "zstd": ".zst"}

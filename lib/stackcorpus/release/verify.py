@@ -1,17 +1,11 @@
-"""`verify`: checks a release, or its views, with nothing but the folder.
-
-For a manifest of another `kind`, such as "views", the module `stackcorpus.<kind>.verification` gives
-`COLLECTIONS` and `check(spark, settings, manifest)`, which returns the faults that it finds.
-"""
+"""Checks a folder's files against its manifest."""
 
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 
 import pyarrow as pa
 from pyspark.sql import SparkSession
 
-from stackcorpus.errors import StackcorpusError, UsageError
-from stackcorpus.progress import counted, step
+from stackcorpus.errors import StackcorpusError
 from stackcorpus.release.collection import Collection
 from stackcorpus.release.folder import visible_files
 from stackcorpus.release.manifest import (
@@ -23,47 +17,17 @@ from stackcorpus.release.manifest import (
     ledger_faults,
     listed_files,
 )
-from stackcorpus.release.reader import map_shards, open_release
-from stackcorpus.release.settings import VerifySettings
+from stackcorpus.release.reader import map_shards
 from stackcorpus.release.shard_files import read_shard, stored_file
-from stackcorpus.release.summary import seal_line
-from stackcorpus.spark.session import spark_session
 from stackcorpus.storage import Place
 
-_VERIFIERS = {"threads": "stackcorpus.quality.verification", "views": "stackcorpus.views.verification"}
 _FAULTS = pa.schema([("fault", pa.string())])
 _MOST_FAULTS_SHOWN = 20
-_MISCOUNTED = "does not hold the lines and posts that the manifest gives it."
-
-
-def run_verify(settings: VerifySettings) -> None:
-    root = Place(settings.dir)
-    if root.is_file() or not root.exists():
-        raise UsageError(f"{root} is not a folder. Give the folder that holds {MANIFEST}.")
-    manifest = open_release(settings.dir)
-    if manifest["kind"] not in _VERIFIERS:
-        raise StackcorpusError(f"{root} holds {manifest['kind']!r}, which this stackcorpus cannot check.")
-    check_folder(root, manifest)
-
-    spark = spark_session(settings)
-    verifier = import_module(_VERIFIERS[manifest["kind"]])
-    with step("Reading every line"):
-        faults = _shard_faults(spark, root, manifest["shards"], verifier.COLLECTIONS)
-    # A miscounted shard can still be read, and the promises may then name the thread that was changed.
-    _refuse(root, [fault for fault in faults if not fault.endswith(_MISCOUNTED)])
-    with step("Checking the promises"):
-        faults = [*verifier.check(spark, settings, manifest), *faults, *_manifest_faults(manifest)]
-    _refuse(root, faults)
-    records = sum(shard["lines"] for shard in manifest["shards"])
-    print(
-        f"{root} passes: {counted(len(listed_files(manifest)), 'file')} match the manifest, and "
-        f"{counted(records, 'record')} in {counted(len(manifest['shards']), 'shard')} pass the checks."
-    )
-    print(seal_line(root))
+MISCOUNTED = "does not hold the lines and posts that the manifest gives it."
 
 
 def check_folder(root: Place, manifest: Manifest) -> None:
-    _refuse(root, _folder_faults(root, manifest))
+    refuse(root, _folder_faults(root, manifest))
 
 
 def check_hashes(spark: SparkSession, root: Place, shards: Sequence[Shard]) -> None:
@@ -73,10 +37,10 @@ def check_hashes(spark: SparkSession, root: Place, shards: Sequence[Shard]) -> N
         if stored_file(root, shard["path"])["sha256"] != shard["sha256"]:
             yield pa.record_batch([[_changed(shard["path"])]], _FAULTS)
 
-    _refuse(root, sorted(row.fault for row in map_shards(spark, shards, check, _FAULTS).collect()))
+    refuse(root, sorted(row.fault for row in map_shards(spark, shards, check, _FAULTS).collect()))
 
 
-def _refuse(root: Place, faults: list[str]) -> None:
+def refuse(root: Place, faults: list[str]) -> None:
     if faults:
         lines = [f"  {fault}" for fault in faults[:_MOST_FAULTS_SHOWN]]
         lines += [f"  ... and {len(faults) - len(lines):,} more."] if len(faults) > len(lines) else []
@@ -101,7 +65,7 @@ def _changed(path: str) -> str:
     return f"{path} has changed: its SHA-256 is not the manifest's."
 
 
-def _shard_faults(
+def shard_faults(
     spark: SparkSession, root: Place, shards: Sequence[Shard], collections: Sequence[Collection]
 ) -> list[str]:
     by_name = {collection.name: collection for collection in collections}
@@ -124,10 +88,10 @@ def _faults_of(root: Place, shard: Shard, collections: dict[str, Collection]) ->
     except (OSError, pa.ArrowException) as error:
         return [f"{path} cannot be read: {error}"]
     is_counted = all(shard.get(key) == value for key, value in reading.counts().items())
-    return reading.faults or ([] if is_counted else [f"{path} {_MISCOUNTED}"])
+    return reading.faults or ([] if is_counted else [f"{path} {MISCOUNTED}"])
 
 
-def _manifest_faults(manifest: Manifest) -> list[str]:
+def manifest_faults(manifest: Manifest) -> list[str]:
     counts = count_collections(manifest["shards"])
     differ = counts != manifest["counts"]
     return ledger_faults(manifest["ledger"]) + ["The manifest's counts are not those of its shards."] * differ

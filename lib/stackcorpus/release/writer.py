@@ -19,6 +19,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
+from stackcorpus.model.shapes import fields_of
 from stackcorpus.release.collection import Collection
 from stackcorpus.release.folder import Draft, check_out
 from stackcorpus.release.manifest import (
@@ -31,7 +32,6 @@ from stackcorpus.release.manifest import (
     listed_files,
 )
 from stackcorpus.release.settings import OutputSettings
-from stackcorpus.release.shapes import fields_of
 from stackcorpus.release.shard_files import SUFFIXES, read_shard, stored_file, write_lines, write_parquet
 from stackcorpus.release.sharding import BUCKET, PlannedShard, plan_shards, task_numbers
 from stackcorpus.spark.boundary import frame_of, map_batches

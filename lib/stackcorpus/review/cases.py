@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.network.licenses import LICENSES
 from stackcorpus.network.mathjax import Delimiters, delimiters_of
-from stackcorpus.stages.license import license_in_force
+from stackcorpus.spark.licenses import license_in_force
 
 COMMENTS_ON_A_PAGE = 5
 _LINE_START = r"(?m)^[ >!]*"

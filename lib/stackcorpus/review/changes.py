@@ -7,7 +7,7 @@ from difflib import unified_diff
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.tables import RECORD_SCHEMA
 

@@ -39,7 +39,7 @@ def run_sample(settings: SampleSettings) -> None:
     with step("Picking threads"):
         sample = draw_sample(lake, settings)
 
-    from stackcorpus.release.publish import publish_threads
+    from stackcorpus.stages.publish import publish_threads
 
     def extra_files(manifest: Manifest) -> dict[str, bytes]:
         return {

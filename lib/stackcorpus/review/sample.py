@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.lake import Lake
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.quality.survey import KINDS, Survey, ships, take_survey
-from stackcorpus.release.provenance import pinned_threads
 from stackcorpus.release.summary import PARTIAL_REASONS, by_reason
 from stackcorpus.review.caps import mark_capped, with_caps
 from stackcorpus.review.cases import cases_of_thread
 from stackcorpus.review.distributions import distributions
 from stackcorpus.review.picking import Pick, find_candidates, pick
 from stackcorpus.review.settings import SampleSettings
+from stackcorpus.stages.provenance import pinned_threads
 from stackcorpus.tables import POSTS
 
 PostKey = tuple[str, bool, int]  # The site, whether it is a comment, and its own id.

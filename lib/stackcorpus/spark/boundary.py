@@ -11,8 +11,8 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from stackcorpus.arrow_rows import Row, batches_of, rows_of, with_columns
-from stackcorpus.collector import collect_rarely
+from stackcorpus.model.arrow_rows import Row, batches_of, rows_of, with_columns
+from stackcorpus.spark.garbage_collection import collect_rarely
 
 Transform = Callable[[Iterator[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 RowTransform = Callable[[Iterator[Row]], Iterable[Mapping[str, Any]]]

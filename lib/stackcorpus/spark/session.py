@@ -10,11 +10,11 @@ from pathlib import Path
 from pyspark import SparkConf
 from pyspark.sql import SparkSession
 
-from stackcorpus.background import importing
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.logs import process_log
 from stackcorpus.settings import SparkSettings, is_catalog_schema
+from stackcorpus.spark.background_import import importing
 from stackcorpus.spark.jars import require_java, session_jars
+from stackcorpus.spark.process_log import process_log
 from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM
 
 _REMOTE = ("SPARK_REMOTE", "DATABRICKS_RUNTIME_VERSION")

@@ -15,7 +15,7 @@ from stackcorpus.stages.fingerprints import assembler_version, fingerprint
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.parse import holds_posts
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES, THREADS
-from stackcorpus.threads.batches import SCHEMA, assemble_batches
+from stackcorpus.threads.arrow_assembly import SCHEMA, assemble_batches
 from stackcorpus.threads.forgetting import Forgotten
 
 _NOT_IN_THE_RECORD = (

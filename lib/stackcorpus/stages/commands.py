@@ -4,7 +4,6 @@ from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.progress import counted, step
-from stackcorpus.quality.command import loading_checks
 from stackcorpus.quality.license_audit import audit_licenses, audit_lines
 from stackcorpus.release.folder import check_out
 from stackcorpus.settings import LakeSettings
@@ -20,6 +19,7 @@ from stackcorpus.stages.settings import (
 )
 from stackcorpus.stages.status import thread_lines
 from stackcorpus.stages.update import update_posts
+from stackcorpus.stages.validate import loading_checks
 from stackcorpus.tables import POSTS
 
 
@@ -29,7 +29,7 @@ def run_build(settings: BuildSettings) -> None:
     with loading_checks():
         update_threads(lake, settings)
 
-    from stackcorpus.release.publish import publish_threads
+    from stackcorpus.stages.publish import publish_threads
 
     publish_threads(lake, settings)
 

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
-_SHARED = ("network/sites.py", "network/urls.py", "network/licenses.py", "posts.py", "tables.py")
+_SHARED = ("network/sites.py", "network/urls.py", "network/licenses.py", "model/posts.py", "tables.py")
 
 
 def fingerprint(*parts: object) -> str:
@@ -27,7 +27,7 @@ def converter_version() -> str:
 
 
 def assembler_version() -> str:
-    own = _of_code(("threads", "record.py", "json_lines.py", "stages/license.py", "stages/assemble.py"), ())
+    own = _of_code(("threads", "model", "stages/license.py", "stages/assemble.py"), ())
     return fingerprint(own, parser_version(), dump_reader_version(), converter_version())
 
 

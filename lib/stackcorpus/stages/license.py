@@ -1,13 +1,10 @@
 """Gives every post a licence. It is only a column expression, so it has no table."""
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.network.licenses import ERAS, LICENSES
-
-
-def license_in_force(time: Column) -> Column:
-    return F.coalesce(*(F.when(time >= start, name) for name, start in ERAS))
+from stackcorpus.network.licenses import LICENSES
+from stackcorpus.spark.licenses import license_in_force
 
 
 def with_license(posts: DataFrame) -> DataFrame:

@@ -8,11 +8,11 @@ import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row, rows_of
 from stackcorpus.captures import page_bytes
+from stackcorpus.model.arrow_rows import Row, rows_of
+from stackcorpus.model.posts import Origin, Post, utc_text
+from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.pages import PageError, parse_page
-from stackcorpus.posts import Origin, Post, utc_text
-from stackcorpus.schemas import arrow_schema
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.convert import CONVERTED_SCHEMA, Converter
 from stackcorpus.tables import POST_SCHEMA

@@ -6,8 +6,8 @@ from pydantic import AfterValidator, Field
 
 from stackcorpus.network.mathjax import parse_math_site
 from stackcorpus.network.urls import target_of
-from stackcorpus.release.settings import ExportSettings
 from stackcorpus.settings import POSITIONAL, LakeSettings, Settings
+from stackcorpus.stages.export_settings import ExportSettings
 
 
 class Redo(Settings):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pyspark.sql import functions as F
 
-from stackcorpus.archives.summary import dump_summary
+from stackcorpus.archives.dumps.summary import dump_summary
 from stackcorpus.crawl.summary import crawl_status
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.progress import counted

@@ -8,7 +8,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.archives.dump_posts import dump_posts, dump_sizes
-from stackcorpus.archives.tables import RAW_DUMPS
 from stackcorpus.lake import Lake, sql_text
 from stackcorpus.progress import counted
 from stackcorpus.spark.boundary import Mapped
@@ -21,7 +20,7 @@ from stackcorpus.stages.fingerprints import (
 )
 from stackcorpus.stages.parse import holds_posts, parsing
 from stackcorpus.stages.settings import TransformSettings
-from stackcorpus.tables import POST_SCHEMA, POSTS, RAW_PAGES
+from stackcorpus.tables import POST_SCHEMA, POSTS, RAW_DUMPS, RAW_PAGES
 
 # A draw that expects this many falls below 1,000 less than once in a billion runs.
 _SMALLEST_EXPECTED_SAMPLE = 1250

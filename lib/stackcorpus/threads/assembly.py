@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.account import Counts, Fidelity, Inputs, Loss
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.network.urls import post_url
-from stackcorpus.threads.account import Counts, Fidelity, Inputs, Loss
 from stackcorpus.threads.forgetting import Forgotten, remove_names, remove_posts
 from stackcorpus.threads.outlines import Outline, missing_from, outline_of
 from stackcorpus.threads.versions import Version, capture_time, versions_of

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.threads.names import without_names
 from stackcorpus.threads.versions import Version
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
+from stackcorpus.model.record import DELETED_USER
 from stackcorpus.network.mathjax import Delimiters, delimiters_of
 from stackcorpus.network.urls import target_of
-from stackcorpus.record import DELETED_USER
 
 _IN_PARAGRAPH = r"(?:(?!\n[ >]*\n).)"
 _CODE = (

@@ -3,7 +3,7 @@
 from operator import itemgetter
 from typing import Any, TypedDict
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.threads.versions import Version
 
 _COMMENT_ORDER = itemgetter("creation_date", "comment_id")

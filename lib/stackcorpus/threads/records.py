@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stackcorpus.model.record import DELETED_USER, Attribution, Owner, Thread
+from stackcorpus.model.schemas import arrow_type
 from stackcorpus.network.urls import POST_PATHS, USER_PATH
-from stackcorpus.record import DELETED_USER, Attribution, Owner, Thread
-from stackcorpus.schemas import arrow_type
 
 Columns = dict[str, pa.Array]
 _RECORD = arrow_type(Thread)

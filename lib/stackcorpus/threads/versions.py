@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.arrow_rows import Row
 
 UNKNOWN_TIME = -1  # Older than any other.
 

@@ -4,7 +4,7 @@ import heapq
 import re
 from itertools import permutations
 
-from stackcorpus.record import Answer
+from stackcorpus.model.record import Answer
 from stackcorpus.views.filters import scores_at_least
 from stackcorpus.views.settings import Recipe
 from stackcorpus.views.words import words_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from stackcorpus.model.shapes import field_tables
 from stackcorpus.release.card import Config, card_template, front_matter, license_table
 from stackcorpus.release.manifest import Manifest
-from stackcorpus.release.shapes import field_tables
 from stackcorpus.release.shard_files import SUFFIXES
 from stackcorpus.views.records import VIEWS
 

@@ -4,9 +4,9 @@ from collections import Counter
 from hashlib import sha256
 
 from stackcorpus.errors import StackcorpusError, UsageError
+from stackcorpus.model.shapes import json_schema
 from stackcorpus.progress import counted, step
 from stackcorpus.release.manifest import MANIFEST, Manifest, as_json, count_collections, start_manifest
-from stackcorpus.release.shapes import json_schema
 from stackcorpus.release.summary import by_reason
 from stackcorpus.release.verify import check_hashes
 from stackcorpus.release.writer import ReleaseWriter

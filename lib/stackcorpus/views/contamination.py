@@ -6,7 +6,7 @@ from itertools import accumulate, compress, count
 from sys import intern
 from typing import Annotated, NamedTuple, TypedDict
 
-from stackcorpus.record import Thread
+from stackcorpus.model.record import Thread
 from stackcorpus.views.benchmarks import Benchmark
 from stackcorpus.views.records import posts_of
 from stackcorpus.views.settings import SHORTEST_MATCH

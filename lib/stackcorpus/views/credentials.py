@@ -4,7 +4,7 @@ import re
 import string
 from collections import Counter
 
-from stackcorpus.record import Thread
+from stackcorpus.model.record import Thread
 from stackcorpus.views.credential_formats import FORMATS, PRIVATE_KEY
 from stackcorpus.views.records import posts_of
 

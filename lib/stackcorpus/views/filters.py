@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TypeVar
 
+from stackcorpus.model.record import Comment, Commented, Contribution, Thread
 from stackcorpus.network.sites import is_meta
-from stackcorpus.record import Comment, Commented, Contribution, Thread
 from stackcorpus.views.settings import Presence, Recipe
 
 ANSWER_BOT = -2

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from stackcorpus.record import Thread
+from stackcorpus.model.record import Thread
 from stackcorpus.views import records
 from stackcorpus.views.answers import Candidates, body_reason
 from stackcorpus.views.contamination import BenchmarkIndex, Hit

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.arrow_rows import Row
+from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.release.manifest import Shard
 from stackcorpus.release.reader import map_shards
-from stackcorpus.schemas import arrow_schema
 from stackcorpus.spark.boundary import map_batches, map_rows
 from stackcorpus.storage import Place
 from stackcorpus.views.filters import thread_reason

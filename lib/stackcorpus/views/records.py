@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, TypedDict
 
+from stackcorpus.model.posts import PostKind
+from stackcorpus.model.record import Answer, Attribution, Commented, Contribution, License, Thread
 from stackcorpus.network.licenses import license_url
-from stackcorpus.posts import PostKind
-from stackcorpus.record import Answer, Attribution, Commented, Contribution, License, Thread
 from stackcorpus.release.collection import Collection, KindAndPost, Record
 
 SOURCE = "stackexchange"

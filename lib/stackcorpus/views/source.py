@@ -6,7 +6,7 @@ from pathlib import Path
 import orjson
 
 from stackcorpus.errors import StackcorpusError, UsageError
-from stackcorpus.record import Thread
+from stackcorpus.model.record import Thread
 from stackcorpus.release.collection import THREADS
 from stackcorpus.release.manifest import Manifest, Shard, site_of_shard
 from stackcorpus.release.reader import open_release

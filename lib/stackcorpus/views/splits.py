@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 
-from stackcorpus.record import Thread
+from stackcorpus.model.record import Thread
 from stackcorpus.views.settings import Recipe
 
 SPLITS = ("train", "validation", "test")

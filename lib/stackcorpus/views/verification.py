@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import orjson
 import pyarrow as pa
@@ -14,7 +15,6 @@ from stackcorpus.progress import counted
 from stackcorpus.release.collection import Record
 from stackcorpus.release.manifest import Manifest, Shard
 from stackcorpus.release.reader import map_shards
-from stackcorpus.release.settings import VerifySettings
 from stackcorpus.release.shard_files import open_lines
 from stackcorpus.storage import Place
 from stackcorpus.views.account import sizes
@@ -30,9 +30,9 @@ _TURNS = {"sft": 2, "preference": 3}
 _BOUNDARY = re.compile(r"\n</(?:question|answer|comment)>\n\n<(answer|comment)>(?=\n)")
 
 
-def check(spark: SparkSession, settings: VerifySettings, manifest: Manifest) -> list[str]:
+def check(spark: SparkSession, location: str, manifest: Manifest, expectations: Path | None) -> list[str]:
     recipe = Recipe.model_validate({name: manifest["settings"][name] for name in Recipe.model_fields})
-    records = map_shards(spark, manifest["shards"], partial(_outline, Place(settings.dir), recipe), _RECORDS)
+    records = map_shards(spark, manifest["shards"], partial(_outline, Place(location), recipe), _RECORDS)
     ids = F.collect_list(F.struct("view", "id"))
     threads = records.groupBy("thread").agg(
         F.sort_array(F.collect_set("view")).alias("views"),

@@ -17,7 +17,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.arrow_rows import Row
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.release.folder import Draft
 from stackcorpus.release.manifest import Shard
 from stackcorpus.release.sharding import task_numbers

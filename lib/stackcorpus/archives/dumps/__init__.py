@@ -1,0 +1,1 @@
+"""Reads the files of a data dump."""

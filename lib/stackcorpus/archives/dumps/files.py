@@ -1,0 +1,199 @@
+"""A dump's files, and the pieces in which tasks read them."""
+
+import codecs
+import hashlib
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
+
+import pyarrow as pa
+
+from stackcorpus.archives.dumps import seven_zip
+from stackcorpus.archives.dumps.rows import LAYOUTS
+from stackcorpus.archives.dumps.xml_rows import (
+    ROW_START,
+    DumpError,
+    Rows,
+    after_prolog,
+    before_end,
+    read_rows,
+)
+from stackcorpus.errors import StackcorpusError
+from stackcorpus.model.dump_row import DUMP_TABLES, DumpTable
+from stackcorpus.storage import Place
+
+BLOCK_BYTES = 2 * 2**20
+_SAMPLE_BYTES = 2**19
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']((?:iso-8859|windows)-[0-9]+)""", re.I)
+
+
+@dataclass(frozen=True)
+class TableFile:
+    table: DumpTable
+    location: str
+    size: int  # Unpacked.
+    fingerprint: str
+    member: str | None = None  # Its name inside the archive at `location`.
+
+
+@dataclass
+class Dump:
+    site: str
+    files: dict[DumpTable, TableFile]
+
+    @property
+    def fingerprints(self) -> dict[DumpTable, str]:
+        return {table: file.fingerprint for table, file in self.files.items()}
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A range of one XML file, or every wanted member of one archive, which has to be read in one go."""
+
+    files: tuple[TableFile, ...]
+    start: int = 0
+    end: int | None = None
+
+    @property
+    def size(self) -> int:
+        return (self.end or sum(file.size for file in self.files)) - self.start
+
+
+def table_named(path: str) -> DumpTable | None:
+    name = posixpath.basename(path).lower()
+    return next((table for table in DUMP_TABLES if name == f"{table.lower()}.xml"), None)
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DumpError as error:
+        remedy = "Download or unpack it again. No dump was imported."
+        raise StackcorpusError(f"{name} {error}. {remedy}") from None
+    except OSError as error:
+        raise StackcorpusError(f"{name} cannot be read: {error}") from None
+
+
+def xml_file(location: str, table: DumpTable) -> TableFile:
+    """Checks both ends, so that a cut-off file is refused before Spark starts."""
+    filesystem, path = Place(location).resolve()
+    with _blaming(location), filesystem.open_input_file(path) as file:
+        size = file.size()
+        head = file.read_at(_SAMPLE_BYTES, 0)
+        tail_start = max(size - _SAMPLE_BYTES, 0) & ~3  # On a character's boundary in any encoding.
+        tail = file.read_at(size - tail_start, tail_start)
+        encoding = _encoding(head)
+        opened = after_prolog(b"".join(_as_utf8([head], encoding)), table)
+        before_end(b"".join(_as_utf8([tail], encoding)) if size > _SAMPLE_BYTES else opened, table)
+    # To hash 100 GB would take as long as to import it.
+    changed = filesystem.get_file_info(path).mtime_ns if size > 2 * _SAMPLE_BYTES else None
+    return TableFile(
+        table, location, size, hashlib.sha256(b"%a%b%b" % ((size, changed), head, tail)).hexdigest()
+    )
+
+
+def archive_files(location: str) -> list[TableFile]:
+    with _blaming(location):
+        return [
+            TableFile(table, location, item.uncompressed, f"{item.uncompressed}-{item.crc32}", item.filename)
+            for item in seven_zip.members(location)
+            if (table := table_named(item.filename))
+        ]
+
+
+def pieces_of(files: Iterable[TableFile], piece_bytes: int) -> Iterator[Piece]:
+    for _, group in groupby(sorted(files, key=lambda file: file.location), lambda file: file.location):
+        together = tuple(group)
+        if together[0].member:
+            yield Piece(together)
+        else:
+            size = together[0].size
+            for start in range(0, size, piece_bytes):
+                yield Piece(together, start, min(start + piece_bytes, size))
+
+
+def read_piece(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
+    """Gives each of the piece's files at least once."""
+    return _read_archive(piece) if piece.files[0].member else _read_range(piece)
+
+
+def _read_archive(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
+    location = piece.files[0].location
+    members = [file.member or "" for file in piece.files]
+    files = dict(zip(map(table_named, members), piece.files, strict=True))
+    with _blaming(location), closing(seven_zip.unpack(location, members)) as chunks:
+        for member, own in groupby(chunks, itemgetter(0)):
+            file = files[table_named(member)]
+            blocks = _in_blocks(map(itemgetter(1), own))
+            with _blaming(f"{member} in {location}"):
+                head = next(blocks, b"")
+                text = _as_utf8(chain([head], blocks), _encoding(head))
+                for rows in read_rows(text, file.table, LAYOUTS[file.table].attributes):
+                    yield file, rows
+
+
+def _read_range(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
+    (source,) = piece.files
+    with _blaming(source.location), Place(source.location).open() as file:
+        if file.size() != source.size:
+            raise DumpError("changed while it was being read")
+        encoding = _encoding(file.read_at(1024, 0))
+        start = piece.start and _next_row(file, piece.start, encoding)
+        end = _next_row(file, piece.start + piece.size, encoding)
+        blocks = (file.read_at(min(BLOCK_BYTES, end - at), at) for at in range(start, end, BLOCK_BYTES))
+        names = LAYOUTS[source.table].attributes
+        is_last = start < end == source.size
+        for rows in read_rows(
+            _as_utf8(blocks, encoding), source.table, names, is_first=start == 0, is_last=is_last
+        ):
+            yield source, rows
+
+
+def _next_row(file: pa.NativeFile, offset: int, encoding: str) -> int:
+    """Where the first row at or after an offset starts. Two neighbouring pieces agree on it."""
+    mark = ROW_START.decode().encode(encoding)
+    width, window = len(mark) // len(ROW_START), 2**16
+    for at in range(offset, file.size(), window):
+        for found in re.finditer(re.escape(mark), file.read_at(window + len(mark), at)):
+            if (at + found.start()) % width == 0:
+                return at + found.start()
+    return int(file.size())
+
+
+def _encoding(head: bytes) -> str:
+    """The first bytes outrank the declaration, which a conversion to or from UTF-16 often leaves stale."""
+    if declared := _DECLARED_ENCODING.match(head):
+        try:
+            return codecs.lookup(declared[1].decode()).name
+        except LookupError as error:
+            raise DumpError(f"declares an unknown encoding, {declared[1].decode()}") from error
+    family = json.detect_encoding(head).removesuffix("-sig")
+    if family in ("utf-16", "utf-32"):
+        return family + ("-le" if head.startswith(codecs.BOM_LE) else "-be")
+    return family
+
+
+def _as_utf8(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    """What cannot be decoded stays invalid, so that only its row is quarantined."""
+    if encoding == "utf-8":
+        return iter(blocks)
+    errors = "surrogatepass" if encoding.startswith("utf") else "surrogateescape"
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    return (decoder.decode(block).encode("utf-8", "surrogatepass") for block in blocks)
+
+
+def _in_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        rest += chunk
+        whole = len(rest) - len(rest) % BLOCK_BYTES
+        yield from (rest[at : at + BLOCK_BYTES] for at in range(0, whole, BLOCK_BYTES))
+        rest = rest[whole:]
+    if rest:
+        yield rest

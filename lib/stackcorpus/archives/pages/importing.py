@@ -1,0 +1,114 @@
+"""Saved pages and WARC files -> raw_pages.
+
+The files are read twice: first for their ids, which are all that is shuffled, and then, only where an id
+is new or quarantined, for their bodies. So a second import writes just what has changed.
+"""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, TypedDict
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from stackcorpus.archives.pages.files import capture_of, read_page_file
+from stackcorpus.archives.pages.warc import read_warc
+from stackcorpus.captures import Capture
+from stackcorpus.lake import Lake
+from stackcorpus.model.arrow_rows import Row
+from stackcorpus.model.schemas import arrow_schema
+from stackcorpus.spark.boundary import Mapped, frame_of, map_rows
+from stackcorpus.tables import RAW_PAGES
+
+_PAGES_IN_A_TASK = 750
+_PAGES_IN_A_BATCH = 100
+
+
+class Spot(TypedDict, total=False):
+    location: str
+    record: int | None  # In a WARC file.
+    capture_id: str
+
+
+def import_pages(lake: Lake, pages: Sequence[str], warcs: Sequence[str]) -> str:
+    """Append every capture that the lake does not have, in one commit, and return its batch id."""
+    batch_id = f"import-{uuid.uuid4().hex}"
+    names = [Spot(location=name) for name in pages] + [Spot(location=name, record=0) for name in warcs]
+    tasks = -(-len(pages) // _PAGES_IN_A_TASK) + len(warcs)
+    files = frame_of(lake.spark, names, arrow_schema(Spot))
+    has_quarantine = lake.exists(RAW_PAGES) and not _quarantined(lake).isEmpty()
+    if has_quarantine:
+        _release_changed_files(lake, files, tasks)
+
+    spots = _spots_in(files, tasks)
+    if lake.exists(RAW_PAGES):
+        read = lake.read(RAW_PAGES).where(F.col("outcome") != "unreadable")
+        spots = spots.join(read.select("capture_id"), "capture_id", "left_anti")
+    distinct = spots.groupBy("capture_id").agg(F.min(F.struct("location", "record")).alias("first"))
+    known = _quarantined(lake).groupBy("capture_id").agg(F.max("problem").alias("known_problem"))
+    wanted = distinct.join(known, "capture_id", "left").select("first.*", "known_problem")
+    ordered = wanted.repartition(tasks, "location").sortWithinPartitions("location")
+    captures = Mapped.by_rows(ordered, _captures, RAW_PAGES.schema, _PAGES_IN_A_BATCH)
+    lake.append(RAW_PAGES, [captures.shaped_as(RAW_PAGES.schema, batch_id=batch_id)])
+    if has_quarantine:
+        _release_read_again(lake, batch_id)
+    return batch_id
+
+
+def _quarantined(lake: Lake) -> DataFrame:
+    return lake.read(RAW_PAGES).where(F.col("outcome") == "unreadable")
+
+
+def _release_changed_files(lake: Lake, files: DataFrame, tasks: int) -> None:
+    """Drops the quarantine rows of what these files no longer hold. It goes first, since the same junk
+    may lie in another file, which then needs a row of its own."""
+    # The `url` of such a row is the file, or "ADDRESS in FILE".
+    places = F.array("url", F.regexp_extract("url", r"(?s)^\S+ in (.*)", 1))
+    rows = _quarantined(lake).select("capture_id", "batch_id", F.explode(places).alias("location"))
+    present = _spots_in(files.join(rows, "location", "semi"), tasks)
+    stale = rows.join(files, "location", "semi").join(present, ["location", "capture_id"], "anti")
+    _release(lake, stale)
+
+
+def _release_read_again(lake: Lake, batch_id: str) -> None:
+    """Drops the quarantine rows of what this parser reads otherwise than the one before it."""
+    is_new = F.col("batch_id") == batch_id
+    successors = lake.read(RAW_PAGES).where(is_new | (F.col("outcome") != "unreadable")).select("capture_id")
+    _release(lake, _quarantined(lake).where(~is_new).join(successors, "capture_id", "semi"))
+
+
+def _release(lake: Lake, rows: DataFrame) -> None:
+    if not rows.isEmpty():
+        lake.delete_matching(RAW_PAGES, rows.select("capture_id", "batch_id"))
+
+
+def _spots_in(files: DataFrame, tasks: int) -> DataFrame:
+    return map_rows(files.repartition(tasks), _spots, arrow_schema(Spot))
+
+
+def _spots(files: Iterator[Row]) -> Iterator[Spot]:
+    for file in files:
+        location = file["location"]
+        is_warc = file["record"] is not None
+        for record, found in read_warc(location) if is_warc else [(None, read_page_file(location))]:
+            yield Spot(location=location, record=record, capture_id=found.capture_id)
+
+
+def _captures(spots: Iterator[Row]) -> Iterator[Capture]:
+    for location, group in groupby(spots, itemgetter("location")):
+        known = {spot["record"]: spot["known_problem"] for spot in group}
+        is_warc = None not in known
+        for record, found in read_warc(location, known) if is_warc else [(None, read_page_file(location))]:
+            capture = capture_of(found)
+            if capture["outcome"] != "unreadable" or capture["problem"] != known[record]:
+                yield capture
+
+
+def batch_contents(lake: Lake, batch_id: str) -> list[Any]:
+    """Counts by outcome, kind and reason, each with an example."""
+    rows = lake.read(RAW_PAGES).where(F.col("batch_id") == batch_id)
+    groups = rows.groupBy("outcome", "kind", F.substring_index("problem", ":", 1).alias("reason"))
+    example = F.min(F.concat_ws(":", "url", F.regexp_replace("problem", "^[^:]*:", "")))
+    return sorted(groups.agg(F.count("*").alias("pages"), example.alias("example")).collect(), key=str)

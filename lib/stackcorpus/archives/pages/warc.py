@@ -1,0 +1,112 @@
+"""The responses of a WARC file that threads are made of. Everything else in it is passed over."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from warcio.archiveiterator import WARCIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeadersParser
+
+from stackcorpus.archives.pages.files import GONE, GZIP_ERRORS, Found, opened
+from stackcorpus.archives.pages.tombstones import question_at
+from stackcorpus.errors import StackcorpusError
+from stackcorpus.network.urls import Target, target_of
+from stackcorpus.pages.document import MAX_SIZE
+
+
+def read_warc(location: str, only: Collection[int] | None = None) -> Iterator[tuple[int, Found]]:
+    """Each response with the number of its record. Without `only`, the file is checked to its end."""
+    last = max(only or (), default=None)
+    try:
+        with opened(location) as file:
+            records = WARCIterator(_Strict(file), no_record_parse=True)
+            number = -1
+            for number, record in enumerate(records):
+                found = _response(record, location) if only is None or number in only else None
+                _require_whole(record)
+                if found:
+                    yield number, found
+                if number == last:
+                    return
+            if number < 0:
+                raise ArchiveLoadFailed("no records")
+    except (_CutOff, ArchiveLoadFailed) as error:
+        raise StackcorpusError(
+            f"{location} is cut off or damaged, or no WARC file. Download it again. No page was imported."
+        ) from error
+    except OSError as error:
+        raise StackcorpusError(f"{location} cannot be read: {error}") from error
+
+
+class _CutOff(Exception):
+    pass
+
+
+class _Strict:
+    """warcio takes an EOFError, which is how gzip reports a cut-off file, for a clean end."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def tell(self) -> int:
+        return int(self._file.tell())
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            return bytes(self._file.read(size))
+        except GZIP_ERRORS as error:
+            raise _CutOff from error
+
+
+def _require_whole(record: Any) -> None:
+    if not record.rec_headers.get_header("Content-Length"):
+        raise _CutOff
+    while record.raw_stream.read(2**16):
+        pass
+    if record.raw_stream.limit:
+        raise _CutOff
+
+
+def _response(record: Any, location: str) -> Found | None:
+    if record.rec_type not in ("response", "resource"):
+        return None
+    url = record.rec_headers.get_header("WARC-Target-URI", "")
+    if (target := _target(url)) is None:
+        return None
+    if record.rec_type == "response":
+        with suppress(EOFError):
+            record.http_headers = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
+    code = record.http_headers.get_statuscode() if record.http_headers else "200"
+    status = int(code) if code.isdecimal() else 0
+    if not _tells_of_a_thread(url, target, status):
+        return None
+    found = Found(f"{url} in {location}", url=url, status=status, captured_at=_time(record))
+    if status == 200:
+        found.served = record.content_stream().read(MAX_SIZE + 1)
+    elif status not in GONE:
+        found.problem = f"error-page: the site answered with status {status}"
+    return found
+
+
+def _target(url: str) -> Target | None:
+    try:
+        return target_of(url)
+    except ValueError:
+        return None
+
+
+def _tells_of_a_thread(url: str, target: Target, status: int) -> bool:
+    """A redirect leads to another record, and only a question's own 404 says that it was deleted."""
+    if status in GONE:
+        return question_at(url) is not None
+    return target.kind != "user" and not 300 <= status < 400
+
+
+def _time(record: Any) -> datetime | None:
+    try:
+        time = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date", ""))
+    except ValueError:
+        return None
+    return time.replace(tzinfo=time.tzinfo or UTC)

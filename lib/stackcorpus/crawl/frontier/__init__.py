@@ -1,0 +1,1 @@
+"""What is left to fetch, worked out from the log of attempts."""

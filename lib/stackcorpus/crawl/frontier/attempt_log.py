@@ -1,0 +1,180 @@
+"""Queries on the narrow columns of the crawl's rows. What they collect is bounded by a limit or the sites."""
+
+from collections.abc import Collection, Mapping
+from functools import reduce
+from typing import cast
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from stackcorpus.captures import Capture
+from stackcorpus.crawl.frontier.coverage import PENDING, Coverage
+from stackcorpus.crawl.frontier.walks import Walk
+from stackcorpus.lake import Lake
+from stackcorpus.model.dump_row import QUESTION
+from stackcorpus.tables import RAW_DUMPS, RAW_PAGES, RETIRED
+
+THREAD = ["site", "question_id"]
+_ID_BLOCK = 10_000
+
+
+def is_fetched() -> Column:
+    return F.col("origin") == "fetch"
+
+
+def is_head() -> Column:
+    return (F.col("kind") == "question") & F.col("outcome").isin("ok", "gone")
+
+
+def generation() -> Column:
+    return F.coalesce("generation", "capture_id")
+
+
+def attempts(lake: Lake) -> DataFrame:
+    """Every attempt. While pruning is under way, a row may be here twice."""
+    rows = lake.read(RAW_PAGES).where(is_fetched()).drop("body")
+    return rows.unionByName(lake.read(RETIRED).where(is_fetched())) if lake.exists(RETIRED) else rows
+
+
+def records(frame: DataFrame) -> list[Capture]:
+    return cast(list[Capture], frame.toArrow().to_pylist())
+
+
+def _by_site(values: Mapping[str, float | None]) -> Column:
+    pairs = [F.lit(part) for site, value in values.items() if value is not None for part in (site, value)]
+    return F.try_element_at(F.create_map(*pairs), F.col("site")) if pairs else F.lit(None).cast("double")
+
+
+def last_walks(lake: Lake) -> list[Walk]:
+    """Where each walk stands. Those of tags that are done are many, and left out."""
+    rows = attempts(lake).where(F.col("walk").isNotNull()).select("site", "walk", "fetched_at")
+    rows = rows.select("*", F.json_tuple("walk", "role", "tag", "end").alias("role", "tag", "end"))
+    last = rows.groupBy("site", "role", "tag").agg(
+        F.max_by(F.struct("walk", "end"), "fetched_at").alias("last")
+    )
+    is_wanted = F.col("tag").isNull() | F.col("last.end").isNull()
+    return [Walk.from_json(row.walk) for row in last.where(is_wanted).select("last.walk").collect()]
+
+
+def _imported_questions(lake: Lake) -> DataFrame:
+    held = lake.read(RAW_PAGES).where(is_head() & ~is_fetched()).select(*THREAD)
+    if lake.exists(RAW_DUMPS):
+        is_question = (F.col("dump_table") == "Posts") & (F.col("type_id") == QUESTION)
+        dumped = lake.read(RAW_DUMPS).where(is_question & F.col("problem").isNull())
+        held = held.unionByName(dumped.select("site", F.col("id").alias("question_id")))
+    return held.where(F.col("question_id").isNotNull())
+
+
+def _thread_facts(lake: Lake) -> DataFrame:
+    """The latest of each kind of event, for every question. Each struct is ordered by its first field."""
+    at = (F.unix_micros("fetched_at") / 1e6).alias("at")
+    site_time = F.unix_seconds(F.coalesce("site_time", "fetched_at")).alias("site_time")
+    is_given_up = (F.col("outcome") == "failed") & F.col("retry_at").isNull()
+    rows = attempts(lake)
+    in_listings = {
+        "listed_at": at,
+        "activity": F.struct(F.unix_seconds("active_at").alias("site_time"), at),
+    }
+    on_pages = {
+        "head": F.when(is_head(), F.struct(at, site_time, "capture_id", "outcome")),
+        "end": F.when(F.col("verdict").isNotNull(), F.struct(at, generation().alias("of"), "verdict")),
+        "gave_up": F.when(is_given_up, F.struct(at, "batch_id")),
+    }
+    in_imports = {"is_imported": F.lit(True)}
+    sources = (
+        (rows.select("site", "fetched_at", F.inline("listed")), in_listings),
+        (rows.where(F.col("question_id").isNotNull()), on_pages),
+        (_imported_questions(lake), in_imports),
+    )
+    events = [
+        frame.select(*THREAD, *(c.alias(name) for name, c in facts.items())) for frame, facts in sources
+    ]
+    latest = (F.max(name).alias(name) for _, facts in sources for name in facts)
+    union = reduce(lambda one, other: one.unionByName(other, allowMissingColumns=True), events)
+    return union.groupBy(*THREAD).agg(*latest)
+
+
+def thread_states(
+    lake: Lake, sites: Mapping[str, Coverage], refetch_before: float = 0, refreshed_at: float = 0
+) -> DataFrame:
+    """One row for each question that the crawl knows of, with its `state`."""
+    is_listed, is_gone = F.col("listed_at").isNotNull(), F.col("head.outcome") == "gone"
+    fetched_at = F.col("head.at")
+    # An imported question that no listing shows is probably deleted. Asking settles it.
+    is_due = F.col("is_imported") & F.col("site").isin([site for site in sites if sites[site].is_walked])
+    has_changed = (F.col("activity.site_time") >= F.col("head.site_time")) & (
+        F.col("activity.at") > fetched_at
+    )
+    relisted_at = _by_site({site: coverage.relisted_at for site, coverage in sites.items()})
+    has_vanished = F.greatest("listed_at", fetched_at) < relisted_at
+    verdict = F.when(F.col("end.of") == F.col("head.capture_id"), F.col("end.verdict"))
+    is_old = (fetched_at < refetch_before) | ((verdict == "disagrees") & (fetched_at < refreshed_at))
+    state = (
+        F.when(F.col("head").isNull(), F.when(is_listed | is_due, "new"))
+        .when(has_changed | (~is_gone & (has_vanished | is_old)), "stale")
+        .when(is_gone, "gone")
+        .otherwise(F.coalesce(verdict, F.lit("open")))
+    )
+    counted_at = _by_site({site: coverage.counted_at for site, coverage in sites.items()})
+    # A question that is gone is still part of the stated total if it has been listed since.
+    is_still_counted = F.coalesce(F.col("listed_at") >= F.least(counted_at, fetched_at), F.lit(False))
+    is_found = F.when(F.col("head").isNull(), is_listed).otherwise(~is_gone | is_still_counted)
+    return (
+        _thread_facts(lake)
+        .where(F.col("site").isin(list(sites)))
+        .select(
+            *THREAD,
+            state.alias("state"),
+            is_listed.alias("is_listed"),
+            is_found.alias("is_found"),
+            F.col("head.capture_id").alias("generation"),
+            "gave_up",
+        )
+    )
+
+
+def count_threads(states: DataFrame, sites: Mapping[str, Coverage]) -> None:
+    for coverage in sites.values():
+        coverage.reset_counts()
+    known = states.where(F.col("state").isNotNull())
+    for site, state, is_listed, is_found, number in (
+        known.groupBy("site", "state", "is_listed", "is_found").count().collect()
+    ):
+        sites[site].count(state, is_listed, is_found, number)
+
+
+def pending_threads(states: DataFrame, run_id: str, limit: int) -> DataFrame:
+    """Threads that were begun come first, and the rest in an order that mixes the sites."""
+    is_given_up = F.coalesce(F.col("gave_up.batch_id").startswith(run_id), F.lit(False))
+    pending = states.where(F.col("state").isin(*PENDING) & ~is_given_up)
+    is_open = F.col("state") == "open"
+    ordered = pending.orderBy(is_open.desc(), F.xxhash64(*THREAD)).limit(limit)
+    return ordered.select(*THREAD, F.when(is_open, F.col("generation")).alias("generation"))
+
+
+def rows_of_generations(lake: Lake, generations: Collection[str]) -> list[Capture]:
+    rows = attempts(lake).where(generation().isin(list(generations)) & (F.col("outcome") != "failed"))
+    return sorted(records(rows), key=lambda row: row["kind"] != "question")
+
+
+def unwalked_tags(lake: Lake, sites: Collection[str], limit: int) -> list[Walk]:
+    """The commonest first, as they reach the most questions."""
+    listings = attempts(lake).where((F.col("kind") == "listing") & F.col("site").isin(list(sites)))
+    seen = listings.select("site", F.explode("tags").alias("tag")).groupBy("site", "tag").count()
+    walked = listings.select("site", F.get_json_object("walk", "$.tag").alias("tag")).distinct()
+    tags = seen.join(walked, ["site", "tag"], "left_anti").orderBy(F.desc("count"), "tag").limit(limit)
+    return [Walk(row.site, "tag", row.tag) for row in tags.collect()]
+
+
+def untried_ids(lake: Lake, below: Mapping[str, int], run_id: str, limit: int) -> DataFrame:
+    """The highest ids that belong to no known post. Questions and answers share one range."""
+    tops = lake.spark.createDataFrame(list(below.items()), "site string, top long")
+    blocks = tops.select("site", "top", F.explode(F.sequence(F.lit(1), "top", F.lit(_ID_BLOCK))).alias("low"))
+    in_block = F.sequence("low", F.least("top", F.col("low") + (_ID_BLOCK - 1)))
+    ids = blocks.repartition("low").select("site", F.explode(in_block).alias("question_id"))
+    rows = attempts(lake)
+    is_tried = (F.col("outcome") != "failed") | F.col("batch_id").startswith(run_id)
+    answers = F.when(F.col("kind") != "comments", F.col("found_ids"))
+    named = F.array(F.array(F.when(is_tried, F.col("question_id"))), answers, F.col("listed.question_id"))
+    known = rows.select("site", F.explode(F.flatten(F.array_compact(named))).alias("question_id"))
+    return ids.join(known, THREAD, "left_anti").orderBy(F.desc("question_id")).limit(limit)

@@ -1,0 +1,116 @@
+"""How much of a site the crawl has found, and which walk comes next when the counts do not add up."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from stackcorpus.crawl.frontier.walks import PAGE_SIZE, Role, Walk
+
+PENDING = ("new", "stale", "open")  # Of a thread's states. The others: whole, gone, disagrees, unreadable.
+LISTING_LAG_SECONDS = 600  # Listings are cached, so a refresh reaches this much further back.
+# What a search may cost: so many requests in any case, and so many more for each question that it is after.
+FREE_REQUESTS = 500
+REQUESTS_PER_QUESTION = 20
+
+
+@dataclass
+class Coverage:
+    site: str
+    walks: dict[Role, Walk] = field(default_factory=dict)  # The latest of each role, but for tags.
+    states: Counter[str] = field(default_factory=Counter)
+    found: int = 0
+    unlisted: Counter[bool] = field(default_factory=Counter)  # Questions asked for by id, by their success.
+
+    def reset_counts(self) -> None:
+        self.states, self.found, self.unlisted = Counter(), 0, Counter()
+
+    def count(self, state: str, is_listed: bool, is_found: bool, number: int) -> None:
+        self.states[state] += number
+        self.found += number * is_found
+        if not is_listed:
+            self.unlisted[is_found] += number
+
+    @property
+    def _newest_walk(self) -> Walk | None:
+        return max(self.walks.values(), key=lambda walk: walk.started_at or 0, default=None)
+
+    @property
+    def stated(self) -> int | None:
+        """The total on the first page of the latest walk: all that it counts has had the time to be found."""
+        return self._newest_walk.first_total if self._newest_walk else None
+
+    @property
+    def counted_at(self) -> float | None:
+        return self._newest_walk.started_at if self._newest_walk else None
+
+    @property
+    def shortfall(self) -> int:
+        return max(0, (self.stated or 0) - self.found)
+
+    @property
+    def pending(self) -> int:
+        return sum(self.states[state] for state in PENDING)
+
+    @property
+    def is_walked(self) -> bool:
+        return "first" in self.walks and all(walk.end for walk in self.walks.values())
+
+    @property
+    def is_capped(self) -> bool:
+        return self._ended("first", "capped") or self._ended("head", "capped")
+
+    @property
+    def is_refresh_capped(self) -> bool:
+        return self._ended("active", "capped")
+
+    @property
+    def relisted_at(self) -> float | None:
+        """A question that was known before this, and not listed since, has probably been deleted."""
+        return self.walks["again"].started_at if self._ended("again", "complete") else None
+
+    def refresh_walk(self) -> Walk | None:
+        first, last = self.walks.get("first"), self.walks.get("active")
+        if first is None or first.started_by_site is None or (last and not last.end):
+            return None
+        if last and last.end == "capped":
+            return Walk(self.site, "active", since=last.since)
+        since = (last and last.started_by_site) or first.started_by_site
+        return Walk(self.site, "active", since=since - LISTING_LAG_SECONDS)
+
+    def next_walk(self) -> Walk | None:
+        """Each runs at most once after the first crawl, and once after each refresh."""
+        if not self.is_walked:
+            return None
+        first = self.walks["first"]
+        has_moved = first.total != first.first_total and "head" not in self.walks
+        if (has_moved or self.shortfall) and self._is_due("head") and first.deepest > 1:
+            newest = max(walk.newest_id or 0 for walk in self.walks.values() if walk.role != "active")
+            return Walk(self.site, "head", down_to_id=newest)
+        if self.is_capped or not self._is_due("again"):
+            return None
+        is_short = self.shortfall and ("again" not in self.walks or self._affords_walk(self.shortfall))
+        surplus = self.found - self.stated if self.stated and "active" in self.walks else 0
+        return Walk(self.site, "again") if is_short or (surplus > 0 and self._affords_walk(surplus)) else None
+
+    @property
+    def has_gap(self) -> bool:
+        """Whether questions lie below the depth that the listing can be paged to."""
+        return self.is_walked and self.is_capped and self.shortfall > 0
+
+    @property
+    def probes_left(self) -> int:
+        """How many more ids may be tried in vain."""
+        allowed = FREE_REQUESTS + REQUESTS_PER_QUESTION * (self.shortfall + self.unlisted[True])
+        return max(0, allowed - self.unlisted[False])
+
+    def _affords_walk(self, questions: int) -> bool:
+        return math.ceil((self.stated or 0) / PAGE_SIZE) <= FREE_REQUESTS + REQUESTS_PER_QUESTION * questions
+
+    def _ended(self, role: Role, how: str) -> bool:
+        return role in self.walks and self.walks[role].end == how
+
+    def _is_due(self, role: Role) -> bool:
+        walk, active = self.walks.get(role), self.walks.get("active")
+        return walk is None or (
+            active is not None and (active.started_at or 0) > (walk.started_at or math.inf)
+        )

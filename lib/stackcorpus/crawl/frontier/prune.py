@@ -1,0 +1,62 @@
+"""Leaves one stored page for each URL. The attempt log keeps the rows of the others, without their bodies."""
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from stackcorpus.crawl.frontier.attempt_log import THREAD, generation, is_fetched, is_head
+from stackcorpus.lake import Lake
+from stackcorpus.tables import RAW_PAGES, RETIRED
+
+_DELETIONS_PER_COMMIT = 2_000_000  # Few enough to broadcast, so that no page is shuffled.
+
+
+def superseded(rows: DataFrame) -> DataFrame:
+    """The capture_id of every row that no release can need any more."""
+    rows = rows.where(F.col("outcome").isin("ok", "gone")).select(
+        *THREAD, "url", "kind", "outcome", "origin", "fetched_at", "capture_id", "generation", "verdict"
+    )
+    is_of_thread = F.col("question_id").isNotNull()
+    # Imported lists of comments name no question, so they go by their URL, as listings do.
+    thread = Window.partitionBy("site", F.coalesce(F.col("question_id").cast("string"), "url"))
+    of_generation = Window.partitionBy(
+        "site", F.coalesce(F.col("question_id").cast("string"), "url"), generation()
+    )
+    is_final = (F.col("verdict") == "whole") | (is_head() & (F.col("outcome") == "gone"))
+    rows = rows.withColumn("is_final", F.max(is_final).over(of_generation))
+    head = F.when(is_head() & is_fetched(), F.struct("fetched_at", "capture_id"))
+    # The newest whole generation or tombstone stays until there is a newer one.
+    rows = rows.withColumns(
+        {"newest": F.max(head).over(thread), "anchor": F.max(F.when(F.col("is_final"), head)).over(thread)}
+    )
+    is_kept = generation().eqNullSafe(F.col("newest.capture_id")) | generation().eqNullSafe(
+        F.col("anchor.capture_id")
+    )
+    is_older = F.col("anchor").isNotNull() & F.coalesce(
+        F.col("fetched_at") < F.col("anchor.fetched_at"), F.lit(True)
+    )
+    is_outdated = F.when(is_fetched(), is_of_thread & F.col("newest").isNotNull() & ~is_kept).otherwise(
+        is_older
+    )
+    rows = rows.withColumn("is_outdated", is_outdated)
+
+    settles_url = (
+        is_fetched() & ~F.col("is_outdated") & (~is_of_thread | (generation() == F.col("anchor.capture_id")))
+    )
+    settled_at = F.max(F.when(settles_url, F.col("fetched_at"))).over(Window.partitionBy("url"))
+    is_replaced = (
+        ~is_of_thread & settled_at.isNotNull() & F.coalesce(F.col("fetched_at") < settled_at, F.lit(True))
+    )
+    return rows.withColumn("goes", F.col("is_outdated") | is_replaced).where("goes").select("capture_id")
+
+
+def prune(lake: Lake) -> None:
+    while True:
+        rows = lake.read(RAW_PAGES, lake.version(RAW_PAGES)).drop("body")
+        doomed = superseded(rows).orderBy("capture_id").limit(_DELETIONS_PER_COMMIT)
+        if not (number := doomed.count()):
+            return
+        unrecorded = doomed.join(lake.read(RETIRED), "capture_id", "left_anti")
+        lake.append(RETIRED, rows.where(is_fetched()).join(unrecorded, "capture_id", "left_semi"))
+        lake.delete_matching(RAW_PAGES, doomed.select("capture_id"))
+        if number < _DELETIONS_PER_COMMIT:
+            return

@@ -1,0 +1,92 @@
+"""What one thread still needs: its question page, then the parts that this capture of it calls for."""
+
+from stackcorpus.captures import Capture, Expansion, Verdict
+from stackcorpus.crawl.frontier.work import Request, Work
+from stackcorpus.network.urls import comments_url, question_url
+
+MAX_EDITIONS = 3
+MAX_PAGES = 200  # Ten times the longest thread known.
+
+
+def page_request(site: str, question_id: int, page: int = 1, generation: str | None = None) -> Request:
+    # Duplicates redirect unless told not to, and only the order by age keeps answers on their pages.
+    query = "noredirect=1&answertab=createdasc" + (f"&page={page}" if page > 1 else "")
+    return Request(
+        "answers" if page > 1 else "question",
+        site,
+        question_url(site, question_id, page),
+        f"{question_url(site, question_id)}?{query}",
+        question_id,
+        page_number=page,
+        generation=generation,
+    )
+
+
+def comments_request(site: str, question_id: int, post_id: int, generation: str | None = None) -> Request:
+    url = comments_url(site, post_id)
+    return Request("comments", site, url, url, question_id, post_id, generation=generation)
+
+
+class ThreadWork(Work):
+    def __init__(self, site: str, question_id: int) -> None:
+        super().__init__(site, ("thread", site, question_id))
+        self.question_id = question_id
+        self.head: Capture | None = None
+        self.parts: dict[str, Capture] = {}
+        self.verdict: Verdict | None = None
+
+    def needs(self) -> list[Request]:
+        if self.head is None:
+            return [page_request(self.site, self.question_id)]
+        if self.verdict or self.head["outcome"] == "gone":
+            return []
+        return self._missing_parts(self.head) or [page_request(self.site, self.question_id)]
+
+    def _learn(self, row: Capture) -> None:
+        if row["outcome"] == "failed":
+            return
+        if row["kind"] == "question":
+            row["edition"] = row.get("edition") or ((self.head and self.head["edition"]) or 0) + 1
+            self.head, self.parts = _without_body(row), {}
+        else:
+            self.parts[row["url"]] = _without_body(row)
+        if self.head and self.head["outcome"] == "ok" and not self._missing_parts(self.head):
+            self.verdict = row["verdict"] = self._judge(self.head)
+
+    def _pages(self, head: Capture) -> list[Capture]:
+        return [head, *(part for part in self.parts.values() if part["kind"] == "answers")]
+
+    def _expansions(self, head: Capture) -> list[Expansion]:
+        """A post may stand on several pages, the question on all of them."""
+        return [expansion for page in self._pages(head) for expansion in page.get("expansions") or ()]
+
+    def _missing_parts(self, head: Capture) -> list[Request]:
+        site, question_id, generation = self.site, self.question_id, head["capture_id"]
+        further_pages = range(2, min(head.get("page_count") or 1, MAX_PAGES) + 1)
+        parts = [page_request(site, question_id, page, generation) for page in further_pages]
+        posts = dict.fromkeys(expansion["post_id"] for expansion in self._expansions(head))
+        parts += [comments_request(site, question_id, post, generation) for post in posts]
+        return [part for part in parts if part.url not in self.parts]
+
+    def _judge(self, head: Capture) -> Verdict | None:
+        """None asks for another edition."""
+        rows = [head, *self.parts.values()]
+        if any(row["outcome"] == "ok" and row.get("found_ids") is None for row in rows):
+            return "unreadable"
+        if all(row["outcome"] == "ok" for row in rows) and self._parts_agree(head):
+            return "whole"
+        # A lone page cannot have changed while it was read.
+        return "disagrees" if not self.parts or (head["edition"] or 0) >= MAX_EDITIONS else None
+
+    def _parts_agree(self, head: Capture) -> bool:
+        pages = self._pages(head)
+        answers = {answer for page in pages for answer in page["found_ids"] or ()}
+        return all(page.get("stated_total") in (None, len(answers)) for page in pages) and all(
+            len(self.parts[comments_url(self.site, post["post_id"])]["found_ids"] or ())
+            == post["comments_total"]
+            for post in self._expansions(head)
+        )
+
+
+def _without_body(row: Capture) -> Capture:
+    return row | {"body": None}

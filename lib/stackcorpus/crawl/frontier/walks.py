@@ -1,0 +1,155 @@
+"""A walk through a listing, one page after another, that notices when the listing shifts under it.
+
+One page leads to some sixty other requests, so a single walker stays ahead of twenty slots.
+"""
+
+import json
+import math
+from dataclasses import asdict, dataclass, field
+from statistics import median_low
+from typing import Literal, Self
+from urllib.parse import quote
+
+from stackcorpus.captures import Capture
+from stackcorpus.crawl.frontier.work import FROM_CRAWLBASE, Request, Work, WorkKey, reason_of
+
+PAGE_SIZE = 50
+MAX_STEPS_BACK = 5  # At one place, on a listing that never holds still.
+_NO_SIGN_OF_A_CAP = ("connection", "challenge", "rate-limited", "maintenance", "unreadable-listing")
+Role = Literal[
+    "first",  # All of the newest-first listing.
+    "head",  # Its top again, for what was asked in the meantime.
+    "again",  # All of it again, when the counts do not add up.
+    "tag",  # One tag's, to get below a cap on depth.
+    "active",  # The listing by activity, back to the last crawl.
+]
+
+
+@dataclass(slots=True)
+class Walk:
+    """Times are seconds since 1970."""
+
+    site: str
+    role: Role
+    tag: str | None = None
+    down_to_id: int | None = None  # A head walk ends here.
+    since: float | None = None  # An active walk ends here, by the site's clock.
+
+    end: Literal["complete", "capped"] | None = None
+    page: int = 1  # The next to read.
+    deepest: int = 0
+    page_size: int = 0  # As served.
+    total: int | None = None  # As last stated.
+    last_ids: list[int] = field(default_factory=list)
+    give_ups: int = 0
+    steps_back: int = 0
+
+    # From its first page.
+    started_at: float | None = None
+    started_by_site: float | None = None
+    first_total: int | None = None
+    newest_id: int | None = None
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls(**json.loads(text))
+
+    @property
+    def key(self) -> WorkKey:
+        return ("walk", self.site, self.role, self.tag)
+
+    @property
+    def oldest_id(self) -> int:
+        """The median, as a migrated question has a new id and an old date."""
+        return median_low(self.last_ids or [1])
+
+    @property
+    def pages_left(self) -> int:
+        if self.end or self.role in ("head", "active"):
+            return int(not self.end)
+        return max(1, math.ceil((self.total or 0) / (self.page_size or PAGE_SIZE)) - self.page + 1)
+
+
+def listing_request(walk: Walk) -> Request:
+    path = "/questions" + (f"/tagged/{quote(walk.tag, safe='')}" if walk.tag else "")
+    start = f"https://{walk.site}{path}?tab={'active' if walk.role == 'active' else 'newest'}"
+    url = start + (f"&page={walk.page}" if walk.page > 1 else "")
+    address = f"{start}&pagesize={PAGE_SIZE}&page={walk.page}"
+    return Request("listing", walk.site, url, address, page_number=walk.page)
+
+
+class WalkWork(Work):
+    def __init__(self, walk: Walk) -> None:
+        super().__init__(walk.site, walk.key)
+        self.walk = walk
+
+    def needs(self) -> list[Request]:
+        return [] if self.walk.end else [listing_request(self.walk)]
+
+    def _learn(self, row: Capture) -> None:
+        walk = self.walk
+        if row["outcome"] == "ok":
+            _advance(walk, row)
+        elif row["outcome"] == "gone":
+            walk.end = _broken_off(walk)
+        elif row.get("retry_at") is None and not row.get("stop") and _may_be_a_cap(row):
+            # A cap may show as an error. One run's worth of errors may be an outage; two are taken as a cap.
+            walk.give_ups += 1
+            if walk.give_ups > 1 and (walk.page > 1 or walk.tag):
+                walk.end = "capped"
+        row["walk"] = json.dumps(asdict(walk))
+
+
+def _may_be_a_cap(row: Capture) -> bool:
+    return reason_of(row) not in _NO_SIGN_OF_A_CAP and FROM_CRAWLBASE not in (row.get("problem") or "")
+
+
+def _advance(walk: Walk, row: Capture) -> None:
+    listed, total = row.get("listed") or [], row.get("stated_total")
+    ids = [question["question_id"] for question in listed]
+    if walk.started_at is None and (fetched_at := row["fetched_at"]):
+        walk.started_at = fetched_at.timestamp()
+        walk.started_by_site = (row.get("site_time") or fetched_at).timestamp()
+        walk.first_total, walk.newest_id, walk.page_size = total, max(ids, default=0), len(ids)
+
+    is_new_ground = walk.page > walk.deepest
+    # Deletions pull questions up onto pages that were already read. An overlap proves that none slipped by.
+    has_seam = bool(walk.last_ids) and set(ids).isdisjoint(walk.last_ids)
+    shrinkage = walk.total - total if walk.total and total and has_seam else 0
+    is_repeat = is_new_ground and ids == walk.last_ids and total == walk.total
+    walk.steps_back = 0 if is_new_ground else walk.steps_back
+    walk.deepest, walk.give_ups = max(walk.deepest, walk.page), 0
+    walk.total = total or walk.total
+
+    if shrinkage > 0 and walk.steps_back < MAX_STEPS_BACK:
+        walk.page = max(1, walk.page - math.ceil(shrinkage / (walk.page_size or PAGE_SIZE)))
+        walk.steps_back, walk.last_ids = walk.steps_back + 1, []
+    elif not ids or is_repeat:
+        walk.end = _broken_off(walk)
+    else:
+        walk.last_ids = ids
+        walk.page += 1
+        if _is_far_enough(walk, row):
+            walk.end = "complete"
+        elif walk.page > (row.get("page_count") or 1):
+            walk.end = _ending(walk)
+
+
+def _is_far_enough(walk: Walk, row: Capture) -> bool:
+    if walk.down_to_id is not None:
+        return walk.last_ids[-1] <= walk.down_to_id
+    dates = [moment for question in row["listed"] or () if (moment := question["active_at"])]
+    return walk.since is not None and bool(dates) and dates[-1].timestamp() < walk.since
+
+
+def _broken_off(walk: Walk) -> Literal["complete", "capped"]:
+    """A page is not there. With no total to go by, the pager that promised it is believed."""
+    return "capped" if walk.total is None and walk.page > 1 else _ending(walk)
+
+
+def _ending(walk: Walk) -> Literal["complete", "capped"]:
+    """The listing has no page `walk.page`. A short last page is its true end, if the total is near."""
+    unseen = (walk.total or 0) - max(0, walk.page - 2) * walk.page_size - len(walk.last_ids)
+    is_full = len(walk.last_ids) == walk.page_size
+    tolerance = 0 if is_full else max(walk.page_size // 10, (walk.total or 0) // 1000)
+    return "capped" if unseen > tolerance else "complete"

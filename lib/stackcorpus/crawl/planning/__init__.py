@@ -1,0 +1,1 @@
+"""`plan`: what a crawl will cost, before it starts."""

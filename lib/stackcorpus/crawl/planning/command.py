@@ -1,0 +1,113 @@
+"""`stackcorpus plan`."""
+
+import gzip
+import operator
+import zlib
+from functools import reduce
+from pathlib import Path
+from xml.etree import ElementTree
+
+from stackcorpus.crawl.planning.estimate import Estimate
+from stackcorpus.crawl.settings import ALL, PlanSettings
+from stackcorpus.crawl.transport.api import Api, QuotaError, Size
+from stackcorpus.errors import UsageError
+from stackcorpus.network.sites import is_meta, site_of
+from stackcorpus.progress import console, counted
+
+_HEADINGS = ("site", "listings", "questions", "answer pages", "comment lists", "requests")
+_SECONDS_A_DAY = 86_400
+_CRAWLBASE_MONTHLY_LIMIT = 51_000_000
+
+
+def run_plan(settings: PlanSettings) -> None:
+    uncounted: list[str] = []
+    if settings.questions is not None:
+        sizes = {counted(settings.questions, "question"): Size(settings.questions)}
+    elif settings.sites_xml:
+        sizes = _chosen(read_sites_xml(settings.sites_xml.expanduser()), settings)
+    else:
+        sizes, uncounted = _from_api(settings)
+    largest_first = sorted(sizes, key=lambda site: -sizes[site].questions)
+    estimates = {site: Estimate.of(sizes[site]) for site in largest_first}
+    total = reduce(operator.add, estimates.values())
+    print(*_table(estimates | {"total": total}), "", *_consequences(total, settings), sep="\n")
+    if uncounted:
+        print(
+            f"\nNot counted, as the API's quota ran out (--api-key raises it): "
+            f"{counted(len(uncounted), 'meta site')}, such as {uncounted[0]}."
+        )
+
+
+def read_sites_xml(path: Path) -> dict[str, Size]:
+    try:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+            rows = [row.attrib for row in ElementTree.parse(file).iter("row")]
+        sizes = {
+            site: Size(int(row["TotalQuestions"]), _count(row, "TotalAnswers"), _count(row, "TotalComments"))
+            for row in rows
+            if (site := site_of(row.get("Url", ""))) and "TotalQuestions" in row
+        }
+    except (OSError, EOFError, ValueError, LookupError, zlib.error, ElementTree.ParseError) as error:
+        raise UsageError(f"--sites-xml: cannot read {path} as a Sites.xml: {error}") from error
+    if not sizes:
+        raise UsageError(f"--sites-xml: {path} has no row with a site's Url and TotalQuestions.")
+    return sizes
+
+
+def _count(row: dict[str, str], name: str) -> int | None:
+    return int(row[name]) if row.get(name) else None
+
+
+def _chosen(sizes: dict[str, Size], settings: PlanSettings) -> dict[str, Size]:
+    if not settings.site or ALL in settings.site:
+        return sizes
+    if missing := [site for site in settings.site if site not in sizes]:
+        raise UsageError(f"--site: {settings.sites_xml} does not list {', '.join(missing)}.")
+    return {site: sizes[site] for site in settings.site}
+
+
+def _from_api(settings: PlanSettings) -> tuple[dict[str, Size], list[str]]:
+    """Without a key there are more sites than calls in a day, so the metas, which are tiny, come last."""
+    api, sizes = Api(settings), {}
+    sites = sorted(api.sites() if ALL in settings.site else settings.site, key=is_meta)
+    with console.status("Asking the Stack Exchange API") as status:
+        for done, site in enumerate(sites):
+            status.update(f"Asking the Stack Exchange API: {done} of {len(sites)} sites")
+            try:
+                sizes[site] = api.size(site)
+            except QuotaError:
+                if not done or not is_meta(site):
+                    raise
+                break
+    return sizes, sites[len(sizes) :]
+
+
+def _table(estimates: dict[str, Estimate]) -> list[str]:
+    rows = [list(_HEADINGS)] + [
+        [
+            name,
+            *(part.show() for part in (e.listings, e.questions, e.answer_pages, e.comment_lists, e.requests)),
+        ]
+        for name, e in estimates.items()
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in rows]
+
+
+def _consequences(total: Estimate, settings: PlanSettings) -> list[str]:
+    requests = total.requests
+    days = requests * (settings.latency / settings.concurrency / _SECONDS_A_DAY)
+    duration = f"{days.show(1)} days" if days.high >= 1 else f"{(days * 24).show(2)} hours"
+    cost = "give --price, for 1,000 requests"
+    if settings.price is not None:
+        cost = f"{(requests * (settings.price / 1000)).show(2)} at {settings.price:g} for 1,000 requests"
+    lines = [
+        f"Requests: {requests.show()}, before retries and any search below a listing's depth",
+        f"Cap:      comment lists cannot number more than {total.most_comment_lists:,}",
+        f"Time:     {duration}, with {settings.concurrency} in flight and {settings.latency:g} s for each",
+        f"Storage:  {(total.stored_bytes * 1e-9).show(2)} GB of compressed pages",
+        f"Cost:     {cost}",
+    ]
+    if requests.high > _CRAWLBASE_MONTHLY_LIMIT:
+        lines.append(f"Crawlbase allows a token {_CRAWLBASE_MONTHLY_LIMIT:,} requests a month.")
+    return lines

@@ -1,0 +1,191 @@
+"""The Delta tables, in a folder, on an object store or in a catalogue's schema."""
+
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from stackcorpus.lake.delta_log import Mode, commits_in_log
+from stackcorpus.model.arrow_rows import Row
+from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
+from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
+from stackcorpus.spark.session import is_on_this_machine, spark_session
+from stackcorpus.storage import Place
+from stackcorpus.tables import Table
+
+if TYPE_CHECKING:
+    from stackcorpus.lake.folder_table import FolderTable
+
+_SPARE_FILES = 100
+_SMALL_FILE_BYTES = 16 << 20
+
+Part = Callable[[], Iterable[pa.RecordBatch]]  # Makes one task's rows.
+Rows = DataFrame | list[Mapped]  # Each `Mapped` has the table's schema.
+
+
+def sql_text(text: str) -> str:
+    """A SQL string literal, for the conditions that Delta takes only as text."""
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
+def _quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+class Appendable(Protocol):
+    """What an import of dumps needs. `Lake` does it with Spark, and `FolderLake` without."""
+
+    def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
+        """The few rows that have a value in `column`."""
+
+    def append_parts(self, table: Table, parts: Sequence[Part]) -> None:
+        """Make the parts side by side, and add them in one commit."""
+
+    def with_spark(self) -> "Lake": ...
+
+
+@dataclass
+class Lake:
+    spark: SparkSession
+    location: str
+    _known: set[str] = field(default_factory=set, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.location = LakeSettings(lake=self.location).lake
+
+    def with_spark(self) -> "Lake":
+        return self
+
+    def sql_name(self, table: Table) -> str:
+        if is_catalog_schema(self.location):
+            return ".".join(map(_quoted, [*self.location.split("."), table.name]))
+        return f"delta.{_quoted(f'{self.location}/{table.name}')}"
+
+    def exists(self, table: Table) -> bool:
+        """Whether the table is there. One that a later stackcorpus wrote is refused."""
+        if table.name not in self._known and self._is_stored(table):
+            shown = self.spark.sql(f"SHOW TBLPROPERTIES {self.sql_name(table)}").collect()
+            table.require_our_format(self.location, {row.key: row.value for row in shown})
+            self._known.add(table.name)
+        return table.name in self._known
+
+    def read(self, table: Table, version: int | None = None) -> DataFrame:
+        """The table now, or at a Delta version. One that was never written reads as empty."""
+        if not self.exists(table):
+            return frame_of(self.spark, [], table.schema)
+        as_of = "" if version is None else f" VERSION AS OF {version:d}"
+        return self.spark.sql(f"SELECT * FROM {self.sql_name(table)}{as_of}")
+
+    def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
+        if not self.exists(table):
+            return []
+        rows = self.read(table).where(F.col(column).isNotNull()).select(column, *others)
+        return [row.asDict() for row in rows.collect()]
+
+    def version(self, table: Table) -> int | None:
+        if not self.exists(table):
+            return None
+        if not is_catalog_schema(self.location):
+            return max(commits_in_log(self.location, table))
+        return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
+
+    def append(self, table: Table, rows: Rows) -> None:
+        self._write(table, rows, "append")
+
+    def append_parts(self, table: Table, parts: Sequence[Part]) -> None:
+        def make(numbers: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for number in (number for batch in numbers for number in batch["id"].to_pylist()):
+                yield from parts[number]()
+
+        self.append(table, [Mapped(self.spark.range(0, len(parts), 1, len(parts)), make, table.schema)])
+
+    def overwrite(self, table: Table, rows: Rows, where: str | None = None) -> None:
+        """Replace the table, or the rows that fit a SQL condition, in one commit."""
+        self._write(table, rows, "overwrite", where)
+
+    def delete(self, table: Table, where: str) -> None:
+        if self.exists(table):
+            self.spark.sql(f"DELETE FROM {self.sql_name(table)} WHERE {where}").collect()
+
+    def delete_matching(self, table: Table, doomed: DataFrame) -> int:
+        """Delete the rows that equal one of `doomed` in all its columns. `doomed` is broadcast."""
+        view = f"doomed_{uuid.uuid4().hex}"
+        same = " AND ".join(f"stored.{column} = doomed.{column}" for column in doomed.columns)
+        doomed.hint("broadcast").createTempView(view)
+        try:
+            merge = f"MERGE INTO {self.sql_name(table)} AS stored USING {view} AS doomed ON {same}"
+            return int(self.spark.sql(f"{merge} WHEN MATCHED THEN DELETE").collect()[0].num_deleted_rows)
+        finally:
+            self.spark.catalog.dropTempView(view)
+
+    def compact(self, table: Table) -> None:
+        if self.exists(table):
+            self.spark.sql(f"OPTIMIZE {self.sql_name(table)}").collect()
+
+    def compact_if_fragmented(self, table: Table) -> None:
+        """For a table that each run adds a few files to. It is quick to ask, and rarely needed."""
+        if self.exists(table):
+            detail = self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
+            if detail.numFiles > _SPARE_FILES + detail.sizeInBytes // _SMALL_FILE_BYTES:
+                self.compact(table)
+
+    def _write(self, table: Table, rows: Rows, mode: Mode, where: str | None = None) -> None:
+        if not isinstance(rows, list):
+            self._write_frame(table, rows, mode, where)
+        elif not rows:
+            self._write_frame(table, frame_of(self.spark, [], table.schema), mode, where)
+        elif not where and (stored := self._for_workers(table)):
+            stored.write_in_workers(rows, mode)
+        else:
+            self._write_frame(table, union_of(rows), mode, where)
+
+    def _for_workers(self, table: Table) -> "FolderTable | None":
+        """The table, if Python's workers can write its files themselves."""
+        if not (is_folder(self.location) and is_on_this_machine(self.spark)):
+            return None
+
+        from stackcorpus.lake.folder_table import FolderTable
+
+        stored = FolderTable(self.location, table)
+        return stored if stored.is_plain() else None
+
+    def _write_frame(self, table: Table, rows: DataFrame, mode: Mode, where: str | None) -> None:
+        rows = rows.select(*(F.col(f.name).cast(f.dataType) for f in spark_schema(table.schema)))
+        if not self.exists(table):
+            self._create(table, rows)
+            return
+        writer = rows.write.format("delta").mode(mode)
+        if mode == "overwrite":
+            writer = writer.option("replaceWhere", where) if where else writer.option("overwriteSchema", True)
+        if is_catalog_schema(self.location):
+            writer.saveAsTable(self.sql_name(table))
+        else:
+            writer.save(f"{self.location}/{table.name}")
+
+    def _create(self, table: Table, rows: DataFrame) -> None:
+        """One commit holds the first rows and the format stamp, so no table is ever without it."""
+        if is_catalog_schema(self.location):
+            self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {self.sql_name(table).rpartition('.')[0]}").collect()
+        writer = rows.writeTo(self.sql_name(table)).using("delta")
+        for name, value in table.properties.items():
+            writer = writer.tableProperty(name, value)
+        if not is_catalog_schema(self.location) and (Place(self.location) / table.name).exists():
+            writer.createOrReplace()  # A first write that failed left a folder with no commit in it.
+        else:
+            writer.create()
+        self._known.add(table.name)
+
+    def _is_stored(self, table: Table) -> bool:
+        if is_catalog_schema(self.location):
+            return self.spark.catalog.tableExists(self.sql_name(table))
+        return bool(commits_in_log(self.location, table))
+
+
+def open_lake(settings: LakeSettings, *, create: bool = False) -> Lake:
+    """The lake that a command names. A local path is checked before Spark starts."""
+    settings.check_lake(create=create)
+    return Lake(spark_session(settings, settings.lake), settings.lake)

@@ -1,0 +1,1 @@
+"""The record, the post and the other stored shapes, and the schemas derived from them."""

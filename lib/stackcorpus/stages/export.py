@@ -1,0 +1,18 @@
+"""`export`."""
+
+from stackcorpus.lake import open_lake
+from stackcorpus.release.folder import check_out
+from stackcorpus.stages.export_settings import ExportSettings
+from stackcorpus.stages.freshness import require_current_threads
+from stackcorpus.stages.validate import loading_checks
+
+
+def run_export(settings: ExportSettings) -> None:
+    check_out(settings)
+    lake = open_lake(settings)
+    with loading_checks():
+        require_current_threads(lake)
+
+    from stackcorpus.stages.publish import publish_threads
+
+    publish_threads(lake, settings)

@@ -1,0 +1,46 @@
+"""`verify`: checks a release, or its views, with nothing but the folder."""
+
+from importlib import import_module
+
+from stackcorpus.errors import StackcorpusError, UsageError
+from stackcorpus.progress import counted, step
+from stackcorpus.release.manifest import MANIFEST, listed_files
+from stackcorpus.release.reader import open_release
+from stackcorpus.release.summary import seal_line
+from stackcorpus.release.verify import MISCOUNTED, check_folder, manifest_faults, refuse, shard_faults
+from stackcorpus.spark.session import spark_session
+from stackcorpus.stages.export_settings import VerifySettings
+from stackcorpus.storage import Place
+
+# For each kind of manifest, the module that has its `COLLECTIONS` and its `check`.
+_VERIFIERS = {"threads": "stackcorpus.quality.verification", "views": "stackcorpus.views.verification"}
+
+
+def run_verify(settings: VerifySettings) -> None:
+    root = Place(settings.dir)
+    if root.is_file() or not root.exists():
+        raise UsageError(f"{root} is not a folder. Give the folder that holds {MANIFEST}.")
+    manifest = open_release(settings.dir)
+    if manifest["kind"] not in _VERIFIERS:
+        raise StackcorpusError(f"{root} holds {manifest['kind']!r}, which this stackcorpus cannot check.")
+    check_folder(root, manifest)
+
+    spark = spark_session(settings)
+    verifier = import_module(_VERIFIERS[manifest["kind"]])
+    with step("Reading every line"):
+        faults = shard_faults(spark, root, manifest["shards"], verifier.COLLECTIONS)
+    # A miscounted shard can still be read, and the promises may then name the thread that was changed.
+    refuse(root, [fault for fault in faults if not fault.endswith(MISCOUNTED)])
+    with step("Checking the promises"):
+        faults = [
+            *verifier.check(spark, settings.dir, manifest, settings.expectations),
+            *faults,
+            *manifest_faults(manifest),
+        ]
+    refuse(root, faults)
+    records = sum(shard["lines"] for shard in manifest["shards"])
+    print(
+        f"{root} passes: {counted(len(listed_files(manifest)), 'file')} match the manifest, and "
+        f"{counted(records, 'record')} in {counted(len(manifest['shards']), 'shard')} pass the checks."
+    )
+    print(seal_line(root))

@@ -1,0 +1,56 @@
+import pytest
+
+from stackcorpus.crawl.frontier.coverage import LISTING_LAG_SECONDS, Coverage
+from stackcorpus.crawl.frontier.walks import Walk
+from stackcorpus.crawl.summary import coverage_line
+from support.crawl import HOST
+
+
+def coverage(found, *roles, stated=1000, **ends):
+    """The walks ran in the order given, a day apart."""
+    walks = {
+        role: Walk(HOST, role, end=ends.get(role, "complete"), deepest=3, total=stated, first_total=stated)
+        for role in roles
+    }
+    for day, walk in enumerate(walks.values(), 1):
+        walk.started_at = walk.started_by_site = day * 86_400
+    return Coverage(HOST, walks, found=found)
+
+
+@pytest.mark.parametrize(
+    ("state", "role"),
+    [
+        (coverage(1000, "first"), None),
+        (coverage(1003, "first"), None),
+        (coverage(990, "first", first=None), None),
+        (coverage(990, "first"), "head"),
+        (coverage(990, "first", "head"), "again"),
+        (coverage(990, "first", "head", "again"), None),
+        (coverage(150, "first", "head", first="capped"), None),
+        (coverage(1000, "first", "active"), None),
+        (coverage(1001, "first", "active"), "again"),
+        (coverage(1001, "first", "active", "again"), None),
+        (coverage(24_000_100, "first", "active", stated=24_000_000), None),
+    ],
+)
+def test_the_next_walk(state, role):
+    walk = state.next_walk()
+    assert (walk and walk.role) == role
+
+
+def test_a_refresh_reaches_back_to_the_last_one_that_got_through():
+    assert coverage(9, "first").refresh_walk().since == 86_400 - LISTING_LAG_SECONDS
+    assert coverage(9, "first", "active").refresh_walk().since == 2 * 86_400 - LISTING_LAG_SECONDS
+    capped = coverage(9, "first", "active", active="capped")
+    capped.walks["active"].since = 5
+    assert capped.refresh_walk().since == 5
+    assert "--refetch-before" in coverage_line(capped)
+
+
+def test_the_search_by_id_gives_up_and_the_shortfall_is_named():
+    state = coverage(998, "first", "head", first="capped")
+    assert state.has_gap
+    assert state.probes_left == 540
+    state.count("gone", is_listed=False, is_found=False, number=540)
+    assert state.probes_left == 0
+    assert "SHORTFALL of 2" in coverage_line(state)

@@ -1,0 +1,88 @@
+import gzip
+
+import pytest
+
+from stackcorpus.captures import page_bytes
+from stackcorpus.crawl.frontier.threads import ThreadWork, page_request
+from stackcorpus.crawl.frontier.walks import Walk, listing_request
+from stackcorpus.crawl.transport.judge import judge
+from stackcorpus.crawl.transport.transports import Reply
+from stackcorpus.demo.model import Network
+from stackcorpus.demo.website import Website
+from support.crawl import HOST
+from support.synthetic import synthetic_site
+
+QUESTION = page_request(HOST, 1)
+PAGE = Website(Network(synthetic_site(1))).get(f"https://{HOST}/questions/1/sample-question-1").body
+
+
+def test_a_page_in_unknown_markup_is_kept_for_a_later_parser():
+    redesigned = PAGE.replace(b"js-post-body", b"prose-2030")
+    row = judge(QUESTION, Reply(200, redesigned))
+    assert page_bytes(row["body"]) == redesigned
+    row |= {"url": QUESTION.url, "kind": "question", "capture_id": "a"}
+    ThreadWork(HOST, 1).record(row)
+    assert row["verdict"] == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"ok", b"<html><head><title>Shop</title></head><body>Hello</body></html>", PAGE[:-500]]
+)
+def test_anything_else_under_200_is_a_failure(body):
+    assert judge(QUESTION, Reply(200, body))["outcome"] == "failed"
+
+
+def test_another_questions_page_without_a_redirect_is_no_tombstone():
+    asked = page_request(HOST, 77)
+    assert judge(asked, Reply(200, PAGE, landed=asked.address))["problem"].startswith("wrong-page")
+
+
+@pytest.mark.parametrize("landed", [f"https://{HOST}/users/login", "https://example.com/questions/1"])
+def test_a_redirect_to_no_question_is_no_tombstone(landed):
+    assert judge(QUESTION, Reply(302, landed=landed))["outcome"] == "failed"
+
+
+def test_a_site_without_a_listing_is_not_an_empty_site():
+    assert judge(listing_request(Walk(HOST, "first")), Reply(404))["problem"].startswith("no-listing")
+    assert judge(listing_request(Walk(HOST, "first", page=9)), Reply(404))["outcome"] == "gone"
+
+
+def test_real_pages_are_accepted_as_themselves(real_data):
+    paths = sorted((real_data / "pages" / "question").iterdir())
+    assert paths
+    for path in paths:
+        site, number = path.name.split("-")[:2]
+        row = judge(page_request(site, int(number)), Reply(200, gzip.decompress(path.read_bytes())))
+        assert (row["outcome"], row["found_ids"] is not None) == ("ok", True), path.name
+
+
+@pytest.mark.parametrize("status", [200, 403, 404])
+def test_real_challenges_are_failures_under_any_status(real_data, status):
+    pages = [gzip.decompress(path.read_bytes()) for path in (real_data / "pages" / "failure").iterdir()]
+    assert {judge(QUESTION, Reply(status, page))["problem"].split(":")[0] for page in pages} == {"challenge"}
+
+
+def test_a_real_listing_gives_its_total_and_questions(real_data):
+    page = gzip.decompress(
+        (real_data / "pages/listing/stackoverflow.com-questions-2026.html.gz").read_bytes()
+    )
+    row = judge(listing_request(Walk("stackoverflow.com", "first")), Reply(200, page))
+    assert len(row["listed"]) == 15
+    assert -(-row["stated_total"] // 15) == row["page_count"] == 1_611_287
+
+
+def test_a_refused_page_number_ends_a_listing():
+    assert judge(listing_request(Walk(HOST, "first", page=9)), Reply(400))["outcome"] == "gone"
+    assert judge(listing_request(Walk(HOST, "first")), Reply(400))["outcome"] == "failed"
+
+
+@pytest.mark.parametrize(("tab", "outcome"), [("active", "ok"), ("newest", "failed")])
+def test_a_refresh_accepts_only_a_listing_by_activity(tab, outcome):
+    page = Website(Network(synthetic_site(20))).get(f"https://{HOST}/questions?tab={tab}").body
+    assert judge(listing_request(Walk(HOST, "active")), Reply(200, page))["outcome"] == outcome
+
+
+def test_a_tag_may_come_back_in_another_spelling():
+    landed = f"https://{HOST}/questions/tagged/c++"
+    page = Website(Network(synthetic_site(1))).get(landed).body
+    assert judge(listing_request(Walk(HOST, "tag", "c++")), Reply(200, page, landed))["outcome"] == "ok"
