@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 from stackcorpus.cli.commands import COMMANDS
 from stackcorpus.errors import UsageError
-from stackcorpus.settings import POSITIONAL, Settings
+from stackcorpus.settings import COMMAND_LINE_ONLY, POSITIONAL, Settings
 
 
 class Parser(argparse.ArgumentParser):
@@ -34,8 +34,9 @@ def read_settings(command: str, arguments: list[str]) -> Settings:
         name: value for name, value in vars(parser.parse_intermixed_args(arguments)).items() if value != []
     }
     config = given.pop("config", None) or os.environ.get("STACKCORPUS_CONFIG")
-    values = _from_file(Path(config).expanduser(), fields) if config else {}
-    for layer in (_from_environment(fields), given):
+    shared = {name: field for name, field in fields.items() if COMMAND_LINE_ONLY not in field.metadata}
+    values = _from_file(Path(config).expanduser(), shared) if config else {}
+    for layer in (_from_environment(shared), given):
         for name, value in layer.items():
             is_table = get_origin(fields[name].annotation) is dict
             values[name] = values.get(name, {}) | _pairs(name, value) if is_table else value
