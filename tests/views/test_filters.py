@@ -1,40 +1,19 @@
+from pathlib import Path
+
 import pytest
 from pydantic import ValidationError
 
-from stackcorpus.views.filters import drop_filtered_posts, site_reason, thread_reason
+from stackcorpus.cli.options import read_settings
+from stackcorpus.views.filters import drop_filtered_posts, thread_reason
 from stackcorpus.views.records import posts_of
 from stackcorpus.views.settings import Recipe
-from support.views import SITE, answer, comment, thread
-
-
-@pytest.mark.parametrize(
-    ("site", "options", "reason"),
-    [
-        (SITE, {"site": ["https://SuperUser.com/"]}, None),
-        ("meta.superuser.com", {"site": [SITE]}, "site"),
-        (SITE, {"exclude_site": [SITE]}, "site"),
-        ("dba.meta.stackexchange.com", {}, None),
-        ("dba.meta.stackexchange.com", {"meta": "exclude"}, "meta"),
-        (SITE, {"meta": "only"}, "meta"),
-    ],
-)
-def test_sites(site, options, reason):
-    assert site_reason(site, Recipe(**options)) == reason
+from support.views import answer, comment, thread
 
 
 @pytest.mark.parametrize(
     ("fields", "options", "reason"),
     [
-        ({"score": -9, "is_closed": True}, {}, None),
-        ({"tags": ["c++", "io"]}, {"tag": ["C++,rust"]}, None),
         ({"tags": ["c"]}, {"tag": ["c++"]}, "tag"),
-        ({"tags": ["c", "io"]}, {"tag": ["c"], "exclude_tag": ["[io]"]}, "tag"),
-        ({"is_closed": True}, {"closed": "exclude"}, "closed"),
-        ({"is_closed": None}, {"closed": "only"}, "closed"),
-        ({"score": 0}, {"min_score": 0}, None),
-        ({"score": -1}, {"min_score": 0}, "score"),
-        ({"score": None}, {"min_score": 0}, "score"),
-        ({}, {"since": "2020-01-01", "until": "2020-01-01"}, None),
         ({}, {"since": "2020-01-02"}, "date"),
         ({}, {"until": "2019-12-31"}, "date"),
         ({}, {"license": ["cc-by-sa-4.0"]}, None),
@@ -77,3 +56,8 @@ def test_licence_date_and_bot_apply_to_every_post():
 def test_impossible_settings_are_refused(options, message):
     with pytest.raises(ValidationError, match=message):
         Recipe(**options)
+
+
+def test_the_cluster_example_with_all_sites_serves_views():
+    config = Path(__file__).parents[2] / "conf" / "cluster.toml"
+    assert read_settings("views", ["release", "--out", "views", "--config", str(config)]).site == ()

@@ -6,6 +6,7 @@ from hashlib import sha256
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.progress import counted, step
+from stackcorpus.release.filters import site_reason
 from stackcorpus.release.manifest import MANIFEST, Manifest, as_json, count_collections, start_manifest
 from stackcorpus.release.summary import by_reason
 from stackcorpus.release.verify import check_hashes
@@ -15,7 +16,6 @@ from stackcorpus.storage import Place
 from stackcorpus.views.account import HITS, account, summary_lines
 from stackcorpus.views.benchmarks import read_benchmarks
 from stackcorpus.views.card import views_card
-from stackcorpus.views.filters import site_reason
 from stackcorpus.views.maker import Tally
 from stackcorpus.views.placement import placements
 from stackcorpus.views.records import VIEWS

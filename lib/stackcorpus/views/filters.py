@@ -1,41 +1,27 @@
-"""Which sites, threads and posts go into the views. Each check names its reason, or gives None."""
+"""Which threads and posts go into the views. Each check names its reason, or gives None."""
 
 from collections import Counter
 from collections.abc import Iterator
 from typing import TypeVar
 
 from stackcorpus.model.record import Comment, Commented, Contribution, Thread
-from stackcorpus.network.sites import is_meta
-from stackcorpus.views.settings import Presence, Recipe
+from stackcorpus.release.filters import date_reason, filter_reason
+from stackcorpus.views.settings import Recipe
 
 ANSWER_BOT = -2
 
 Reply = TypeVar("Reply", bound=Contribution)
 
 
-def site_reason(site: str, recipe: Recipe) -> str | None:
-    if site in recipe.exclude_site or (recipe.site and site not in recipe.site):
-        return "site"
-    return None if _fits(recipe.meta, is_meta(site)) else "meta"
-
-
 def thread_reason(thread: Thread, recipe: Recipe) -> str | None:
-    tags = set(thread["tags"])
-    if not tags.isdisjoint(recipe.exclude_tag) or (recipe.tag and tags.isdisjoint(recipe.tag)):
-        return "tag"
-    if not _fits(recipe.closed, bool(thread["is_closed"])):
-        return "closed"
-    if recipe.min_score is not None and not scores_at_least(thread, recipe.min_score):
-        return "score"
-    return post_reason(thread, recipe)
+    return filter_reason(thread, recipe) or post_reason(thread, recipe)
 
 
 def post_reason(post: Contribution, recipe: Recipe) -> str | None:
     if post["owner"]["user_id"] == ANSWER_BOT:
         return "bot"
-    day = post["creation_date"][:10]
-    if (recipe.since and day < str(recipe.since)) or (recipe.until and day > str(recipe.until)):
-        return "date"
+    if reason := date_reason(post["creation_date"], recipe):
+        return reason
     return "license" if recipe.license and post["content_license"] not in recipe.license else None
 
 
@@ -61,7 +47,3 @@ def drop_filtered_posts(thread: Thread, recipe: Recipe) -> Counter[tuple[str, st
     for post in (thread, *thread["answers"]):
         post["comments"] = kept_comments(post)
     return dropped
-
-
-def _fits(wanted: Presence, present: bool) -> bool:
-    return wanted == "include" or present == (wanted == "only")

@@ -1,15 +1,15 @@
 """What `views` keeps and how it shapes it."""
 
 import re
-from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from stackcorpus.network.licenses import LICENSES
+from stackcorpus.release.filters import Day, Filters
 from stackcorpus.release.settings import OutputSettings
-from stackcorpus.settings import POSITIONAL, Location, Settings, Site
+from stackcorpus.settings import POSITIONAL, Location
 
 SHORTEST_MATCH = 5  # Words. Anything shorter is in thousands of innocent threads.
 
@@ -22,32 +22,10 @@ def _license(text: object) -> str:
     raise ValueError(f"{text!r} is no licence of the network; give 2.5, 3.0 or 4.0")
 
 
-def _day(text: object) -> date:
-    try:
-        return date.fromisoformat(str(text).strip())
-    except ValueError:
-        raise ValueError(f"{str(text)!r} is no day; write it as 2022-11-30") from None
-
-
-def _tags(texts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\s,<>\[\]|]+", " ".join(texts).lower()))
-
-
-Tags = Annotated[tuple[str, ...], AfterValidator(_tags)]
-Day = Annotated[date, BeforeValidator(_day)]
-Presence = Literal["include", "exclude", "only"]
-
-
-class Recipe(Settings):
+class Recipe(Filters):
     """Everything that decides the records, apart from the benchmarks."""
 
-    site: tuple[Site, ...] = Field((), description="only these sites")
-    exclude_site: tuple[Site, ...] = Field((), description="leave out these sites")
-    meta: Presence = Field("include", description="meta sites")
-    tag: Tags = Field((), description="only questions with any of these tags")
-    exclude_tag: Tags = Field((), description="leave out questions with any of these tags")
-    closed: Presence = Field("include", description="closed questions")
-    min_score: int | None = Field(None, description="leave out questions that score below this")
+    # Views apply the days to answers and comments too.
     since: Day | None = Field(None, description="leave out posts created before this day, in UTC")
     until: Day | None = Field(None, description="leave out posts created after this day, in UTC")
     license: tuple[Annotated[str, BeforeValidator(_license)], ...] = Field(
@@ -71,8 +49,6 @@ class Recipe(Settings):
     def _is_possible(self) -> Self:
         if self.validation_percent + self.test_percent > 100:
             raise ValueError("--validation-percent and --test-percent add up to more than 100")
-        if self.since and self.until and self.since > self.until:
-            raise ValueError("--since is later than --until")
         return self
 
 
