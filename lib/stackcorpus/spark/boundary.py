@@ -13,6 +13,7 @@ from pyspark.sql.types import StructType
 
 from stackcorpus.model.arrow_rows import Row, batches_of, rows_of, with_columns
 from stackcorpus.spark.garbage_collection import collect_rarely
+from stackcorpus.spark.same_code import only_with_this_code
 
 Transform = Callable[[Iterator[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 RowTransform = Callable[[Iterator[Row]], Iterable[Mapping[str, Any]]]
@@ -63,7 +64,7 @@ def map_batches(frame: DataFrame, transform: Transform, schema: pa.Schema) -> Da
         collect_rarely()
         return iter(transform(iter(batches)))
 
-    return frame.mapInArrow(in_worker, spark_schema(schema))
+    return frame.mapInArrow(only_with_this_code(in_worker), spark_schema(schema))
 
 
 def map_rows(

@@ -1,45 +1,82 @@
-"""A stage's version is a hash of its code and libraries, so nobody has to remember to raise it."""
+"""A stage's version is a hash of its code and libraries, so nobody has to remember to raise it.
+
+The code is the stage's module and all that it imports. Only its `Syntax` counts, so that mending a comment or
+a message does not make a lake's posts stale.
+"""
 
 import hashlib
-from collections.abc import Iterator
-from functools import cache
+import re
+from functools import cache, reduce
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from operator import truediv
 
-_SHARED = ("network/sites.py", "network/urls.py", "network/licenses.py", "model/posts.py", "tables.py")
+from stackcorpus.spark.same_code import TEXT_LIBRARIES
+from stackcorpus.stages.syntax import Syntax
+
+PARSER = "stackcorpus.stages.parse"
+DUMP_READER = "stackcorpus.archives.dump_posts"
+CONVERTER = "stackcorpus.stages.convert"
+ASSEMBLER = "stackcorpus.stages.assemble"
+_STAGES = (PARSER, DUMP_READER, CONVERTER, ASSEMBLER)
+
+# These store rows, start Spark or read options, and decide nothing about what a row holds.
+_PLUMBING = re.compile(r"stackcorpus\.(lake\b.*|.*\b(errors|fingerprints|progress|same_code|\w*settings))")
 
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
 def parser_version() -> str:
-    return _of_code(("pages", "stages/parse.py"), ("selectolax",))
+    return _version(PARSER)
 
 
 def dump_reader_version() -> str:
-    return _of_code(("archives",), ())
+    return _version(DUMP_READER)
 
 
 def converter_version() -> str:
-    return _of_code(("markdown", "network", "stages/convert.py"), ("selectolax", "markdownify", "cmarkgfm"))
+    return _version(CONVERTER)
 
 
 def assembler_version() -> str:
-    own = _of_code(("threads", "model", "stages/license.py", "stages/assemble.py"), ())
-    return fingerprint(own, parser_version(), dump_reader_version(), converter_version())
+    return fingerprint(*map(_version, _STAGES))
+
+
+def names_used_by(stage: str) -> set[str]:
+    """Our modules and the libraries that a stage imports, however indirectly. Other stages are left out."""
+    used, waiting = set(), [stage]
+    while waiting:
+        used.add(name := waiting.pop())
+        if module := _module(name):
+            imports = set(map(_home_of, module.imports)).difference(used, _STAGES)
+            waiting += (imported for imported in imports if not _PLUMBING.fullmatch(imported))
+    return used
 
 
 @cache
-def _of_code(paths: tuple[str, ...], libraries: tuple[str, ...]) -> str:
-    sources = [text for path in (*paths, *_SHARED) for text in _sources(files("stackcorpus").joinpath(path))]
-    return fingerprint(sources, [version(library) for library in libraries])
+def _version(stage: str) -> str:
+    used = names_used_by(stage)
+    code = sorted(fingerprint(module.words) for module in map(_module, used) if module)
+    return fingerprint(code, [version(library) for library in TEXT_LIBRARIES if library in used])
 
 
-def _sources(entry: Traversable) -> Iterator[bytes]:
-    if entry.is_dir():
-        for child in sorted(entry.iterdir(), key=lambda child: child.name):
-            yield from _sources(child)
-    elif entry.name.endswith((".py", ".tsv")):
-        yield entry.read_bytes()
+def _home_of(name: str) -> str:
+    """Our module that is or defines `name`, or else the library."""
+    return next(filter(_source_file, (name, name.rpartition(".")[0])), name.partition(".")[0])
+
+
+@cache
+def _module(name: str) -> Syntax | None:
+    return Syntax(*found) if (found := _source_file(name)) else None
+
+
+def _source_file(name: str) -> tuple[Traversable, str] | None:
+    package, *path = name.split(".")
+    if package == "stackcorpus":
+        for *folders, stem in ([*path, "__init__"], path):
+            if ((folder := reduce(truediv, folders, files(package))) / f"{stem}.py").is_file():
+                return folder, f"{stem}.py"
+    return None
