@@ -174,3 +174,14 @@ def test_threads_are_the_same_wherever_the_batches_are_cut(batch_rows):
     ]
     rows = [row for group in groups for row in group]
     assert assembled(rows, batch_rows=batch_rows) == [assemble_thread(group) for group in groups]
+
+
+def test_a_thread_from_the_api_takes_no_part_from_a_page():
+    rows = [
+        page("api", 1),
+        question("api", answers=1, source="api"),
+        page("p2", 2, "answers"),
+        answer(2, "p2"),
+    ]
+    thread = assemble_thread(rows)
+    assert (thread["source"], thread["reason"], thread["answers"]) == ("api", "missing-answers", [])

@@ -1,4 +1,4 @@
-"""One question, answer or comment, in the one shape that pages and dumps are both read into.
+"""One question, answer or comment, in the one shape that every source is read into.
 
 Times are UTC text, `2012-06-27T13:51:36Z`: it sorts as time does, and no session's time zone can move it.
 None always means that the source does not say.
@@ -10,7 +10,7 @@ from typing import Literal
 
 PostKind = Literal["question", "answer", "comment"]
 PageKind = Literal["listing", "question", "answers", "comments"]
-Source = Literal["pages", "dump"]
+Source = Literal["pages", "api", "dump"]
 ClosedReason = Literal[
     "duplicate",
     "off-topic",
@@ -75,6 +75,6 @@ class Origin:
     question_id: int | None
     batch_id: str  # The fetch round, page import or site's dump: the unit of incremental work.
     snapshot_date: str | None
-    capture_id: str | None = None  # Pages only.
+    capture_id: str | None = None  # None for a dump.
     # Why the row is quarantined: "short-reason: detail". Such a row may lack every column of `Post`.
     problem: str | None = None

@@ -49,7 +49,7 @@ class Comment(CommentIds, Contribution):
 class Commented(Contribution):
     last_edit_date: Annotated[str | None, "When it was last edited; null if it never was."]
     is_community_wiki: Annotated[bool | None, "Whether the community owns it."]
-    comments_total: Annotated[int, "How many comments the source says it has."]
+    comments_total: Annotated[int | None, "How many comments the source says it has; null only if partial."]
     comments_included: Annotated[int, "How many of them are in `comments`."]
     comments: Annotated[list[Comment], "By time, then by id."]
 
@@ -87,5 +87,5 @@ class Thread(QuestionIds, Commented):
     answers_total: Annotated[int, "The same as `answer_count`."]
     answers_included: Annotated[int, "How many of them are in `answers`."]
     answers: Annotated[list[Answer], "The accepted one first, then by score, then by id."]
-    source: Annotated[Source, "What the thread was read from. No thread mixes the two."]
+    source: Annotated[Source, "What the thread was read from. No thread mixes sources."]
     snapshot_date: Annotated[str | None, "When the source was captured."]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.model.posts import PageKind, Post
+from stackcorpus.model.posts import PageKind, Post, Source
 
 Reason = Literal[
     "challenge",
@@ -20,6 +20,7 @@ Reason = Literal[
     "stripped",
     "altered",
     "missing-field",
+    "no-body",
     "unknown-address",
     "bad-encoding",
 ]
@@ -70,6 +71,7 @@ class Move:
 
 @dataclass(slots=True, kw_only=True)
 class Page(Identity):
+    source: Source = "pages"
     has_next_page: bool = False
     page_count: int = 1
 

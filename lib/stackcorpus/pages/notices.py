@@ -108,7 +108,7 @@ def _read_closure(notices: list[_Notice], suffix: _Kind | None, site: str, quest
         originals = (target.id for notice in closures for target in notice.questions if target.site == site)
         question.duplicate_of = [found for found in dict.fromkeys(originals) if found != question.post_id]
     elif closures:
-        question.closed_reason = _reason(closures[0].words)
+        question.closed_reason = closed_reason_of(closures[0].words)
 
 
 def _move(notices: list[_Notice], suffix: _Kind | None, site: str) -> Move | None:
@@ -172,7 +172,7 @@ def _take_suffix(document: Document, question: Post, has_closure: bool) -> _Kind
     return kind
 
 
-def _reason(words: str) -> ClosedReason:
+def closed_reason_of(words: str) -> ClosedReason:
     found = [
         (hit.start(), reason) for reason, phrase in _REASONS.items() if (hit := re.search(phrase, words))
     ]

@@ -1,10 +1,11 @@
-"""The two entry points."""
+"""The two entry points. Both take a page's HTML, or the JSON of one question from the API."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 
 from stackcorpus.pages import listing, thread
+from stackcorpus.pages.api import api_question_in, identify_api_question, read_api_question
 from stackcorpus.pages.body import restore_page
 from stackcorpus.pages.comments import read_classic
 from stackcorpus.pages.document import Document
@@ -17,12 +18,16 @@ from stackcorpus.pages.pager import read_pager
 def identify(html: str | bytes, url: str | None = None) -> Identity:
     """What the page is, without reading its posts. It may succeed where `parse_page` does not."""
     with _only_page_errors():
+        if item := api_question_in(html):
+            return identify_api_question(item, url)
         return read_identity(Document(html), url)
 
 
 def parse_page(html: str | bytes, url: str | None = None) -> Page:
     """Read a whole page, or raise `PageError`. What the page says about itself wins over `url`."""
     with _only_page_errors():
+        if item := api_question_in(html):
+            return read_api_question(item, url)
         document = Document(html)
         identity = read_identity(document, url)
         page = Page(**{field.name: getattr(identity, field.name) for field in fields(identity)})

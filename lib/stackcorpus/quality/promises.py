@@ -105,7 +105,8 @@ _OF_QUESTIONS_AND_ANSWERS = {
     ),
     "comments_counted": Promise(
         "`comments_included` is the number of comments, and no more than `comments_total`.",
-        "size(post.comments) = post.comments_included AND post.comments_included <= post.comments_total",
+        "size(post.comments) = post.comments_included"
+        " AND (post.comments_included > post.comments_total) IS NOT TRUE",
     ),
     "comments_complete": Promise(
         "All its comments are there, unless the release includes partial threads.",

@@ -9,7 +9,7 @@ from stackcorpus.progress import counted
 from stackcorpus.release.manifest import MANIFEST, LedgerEntry, Manifest
 from stackcorpus.storage import Place
 
-PARTIAL_REASONS = ("missing-answers", "missing-comments")
+PARTIAL_REASONS = ("missing-answers", "missing-comments", "uncounted-comments")
 _MOST_SITES_SHOWN = 10
 
 

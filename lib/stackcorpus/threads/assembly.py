@@ -88,7 +88,7 @@ def _candidate(version: Version, forgotten: Forgotten | None) -> Candidate:
 
 def _rank(candidate: Candidate) -> tuple[bool, int, bool]:
     version = candidate.version
-    return candidate.missing is None, version.time, version.question["source"] == "pages"
+    return candidate.missing is None, version.time, version.question["source"] != "dump"
 
 
 def _no_record(

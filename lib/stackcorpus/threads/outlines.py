@@ -12,7 +12,7 @@ _PLACE = itemgetter("row")
 
 class PostOutline(TypedDict):
     row: int
-    comments_total: int
+    comments_total: int | None
     comments: list[int]
 
 
@@ -49,6 +49,8 @@ def missing_from(outline: Outline) -> str | None:
     if len(outline["answers"]) < outline["answers_total"]:
         return "missing-answers"
     for post in (outline, *outline["answers"]):
+        if post["comments_total"] is None:
+            return "uncounted-comments"
         if len(post["comments"]) < post["comments_total"]:
             return "missing-comments"
     return None
@@ -70,4 +72,6 @@ def _commented(post: Row, version: Version) -> Any:
     listed = version.comments.get(post["post_id"])
     comments = [*map(_PLACE, sorted(listed.values(), key=_COMMENT_ORDER))] if listed else []
     total = _total(post["comments_total"], version.removed_comments.get(post["post_id"], 0), comments)
-    return {"row": post["row"], "comments_total": total, "comments": comments}
+    # A dump has every comment. A reply of the API has them only if it was asked to.
+    is_unknown = post["comments_total"] is None and post["source"] == "api"
+    return {"row": post["row"], "comments_total": None if is_unknown else total, "comments": comments}

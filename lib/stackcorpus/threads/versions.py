@@ -88,7 +88,8 @@ def _time_of_dump(snapshot: str | None) -> int:
 def _from_pages(first: Row, pages: list[Row], posts: dict[str | None, list[Row]]) -> Version | None:
     if (question := _question_among(posts[first["capture_id"]])) is None:
         return None
-    parts = [page for page in pages if page["page_kind"] != "question" and _belongs(page, first)]
+    others = pages if question["source"] == "pages" else []  # The API gives a thread in one piece.
+    parts = [page for page in others if page["page_kind"] != "question" and _belongs(page, first)]
     version = Version(question, capture_time(first), {page["capture_id"] for page in (first, *parts)})
     for page in (first, *parts):
         if page["page_kind"] != "comments":
