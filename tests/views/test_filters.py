@@ -4,8 +4,8 @@ import pytest
 from pydantic import ValidationError
 
 from stackcorpus.cli.options import read_settings
+from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.views.filters import drop_filtered_posts, thread_reason
-from stackcorpus.views.records import posts_of
 from stackcorpus.views.settings import Recipe
 from support.views import answer, comment, thread
 
@@ -38,7 +38,7 @@ def test_licence_date_and_bot_apply_to_every_post():
         comments=[comment(10, user=-2), comment(11, **late)],
     )
     dropped = drop_filtered_posts(found, Recipe(comments=True, license=[4], until="2022-11-30"))
-    assert [post["link"].rpartition("/")[2] for _, post in posts_of(found)] == ["1", "2", "20"]
+    assert [post["link"].rpartition("/")[2] for _, post in posts_of_thread(found)] == ["1", "2", "20"]
     by_filter = {(kind, why): 1 for kind in ("answers", "comments") for why in ("bot", "license", "date")}
     assert dropped == by_filter | {("comments", "empty"): 1}
 

@@ -20,7 +20,8 @@ class Collection:
     posts: Callable[[Record], Iterable[KindAndPost]]
 
 
-def posts_of_thread(thread: Record) -> Iterator[KindAndPost]:
+def posts_of_thread(thread: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """In reading order: each comment follows the post that it stands under."""
     for post in (thread, *thread["answers"]):
         yield "questions" if post is thread else "answers", post
         for comment in post["comments"]:

@@ -5,14 +5,13 @@ import io
 import json
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypedDict
 
+import clevercsv
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -23,6 +22,7 @@ from stackcorpus.views.words import words_of
 MAX_FILE_BYTES = 256 * 2**20
 MAX_TEXT_BYTES = 96 * 2**20  # The texts travel to every task, and Spark Connect carries 128 MB at most.
 _COMPRESSIONS = (".gz", ".bz2", ".zst")
+_CSV_SAMPLE = 20_000  # Characters from which the separator is detected.
 
 Item = tuple[int, Any]  # A line's or a row's number, and what stands there.
 
@@ -37,14 +37,14 @@ class BenchmarkFacts(TypedDict):
 @dataclass
 class Benchmark:
     facts: BenchmarkFacts
-    # Each text's words, and the line or row where it starts. Blanks join them, or the file's line breaks.
+    # Each text, as its bare words with the file's line breaks, and the line or row where it starts.
     texts: dict[str, int]
-    fields: frozenset[str] = frozenset()  # Those of the named fields that it has.
+    fields: frozenset[str] = frozenset()  # The names in --benchmark-field under which this file has text.
 
 
 def read_benchmarks(paths: Sequence[Path], fields: Sequence[str] = ()) -> list[Benchmark]:
     paths = list(dict.fromkeys(path.expanduser().absolute() for path in paths))
-    # Enough of each path to tell one test.jsonl from another.
+    # A file is named by its path below the common folder, which tells one test.jsonl from another.
     top = os.path.commonpath([path.parent for path in paths]) if paths else ""
     found = [_read(path, path.relative_to(top).as_posix(), fields) for path in paths]
     if unknown := set(fields).difference(*(benchmark.fields for benchmark in found)) if found else None:
@@ -65,12 +65,11 @@ def _read(path: Path, name: str, fields: Sequence[str]) -> Benchmark:
             raise ValueError(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
         suffix = Path(path.stem if path.suffix in _COMPRESSIONS else path.name).suffix.lower()
         items, passages = _items(content, suffix, fields)
-        texts = [(number, words_of(text)) for number, item in items for text in _strings(item, fields)]
-        present = frozenset(field for field in fields if _has_text_under(field, content, suffix))
     except UnicodeError as error:
         raise UsageError(f"--decontaminate: {path} is not Unicode text. Save it as UTF-8.") from error
     except (OSError, ValueError, RecursionError, csv.Error) as error:
         raise UsageError(f"--decontaminate: cannot read {path}: {error}") from error
+    texts = [(number, words_of(text)) for number, item in items for text in _strings(item, fields)]
     searched = {" ".join(words): number for number, words in texts if len(words) >= SHORTEST_MATCH}
     for number, passage in passages:
         joined = "\n".join(" ".join(words_of(line)) for line in passage.split("\n"))
@@ -85,30 +84,29 @@ def _read(path: Path, name: str, fields: Sequence[str]) -> Benchmark:
     lengths = [len(words) for _, words in texts if words]
     too_short = sum(length < SHORTEST_MATCH for length in lengths)
     digest = sha256(content).hexdigest()
+    present = frozenset(field for field in fields if any(any(_strings(item, [field])) for _, item in items))
     return Benchmark(
         {"file": name, "sha256": digest, "texts": len(lengths), "too_short": too_short}, searched, present
     )
 
 
-def _has_text_under(field: str, content: bytes, suffix: str) -> bool:
-    items, _ = _items(content, suffix, [field])
-    return any(text for _, item in items for text in _strings(item, [field]))
-
-
-def _items(content: bytes, suffix: str, fields: Sequence[str]) -> tuple[Iterable[Item], Iterable[Item]]:
+def _items(content: bytes, suffix: str, fields: Sequence[str]) -> tuple[list[Item], Iterable[Item]]:
     """The file's items, and its passages that run over several lines or cells."""
     if suffix == ".parquet":
-        return enumerate(pq.read_table(pa.BufferReader(content)).to_pylist(), 1), ()
+        return list(enumerate(pq.read_table(pa.BufferReader(content)).to_pylist(), 1)), ()
     text = re.sub(r"\r*\n|\r", "\n", content.decode(json.detect_encoding(content)))
     if suffix in (".csv", ".tsv"):
-        rows = _rows(text)
+        csv.field_size_limit(MAX_FILE_BYTES)
+        dialect = clevercsv.Detector().detect(text[:_CSV_SAMPLE], delimiters=["\t", ";", ","])
+        separator = (dialect and dialect.delimiter) or ","
+        rows = list(enumerate(csv.reader(io.StringIO(text), delimiter=separator), 1))
         if fields:
-            return _below_header(rows, fields), ()
-        # Many benchmarks have no header. The whole row covers a comma that nobody quoted.
+            return list(_below_header(rows, fields)), ()
+        # Each row is searched for whole too, in case a comma in its text was not quoted.
         return rows, [(number, " ".join(row).replace("\n", " ")) for number, row in rows]
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return _json_values(text), ()
-    return enumerate(text.split("\n"), 1), _passages(text)
+        return list(_json_values(text)), ()
+    return list(enumerate(text.split("\n"), 1)), _passages(text)
 
 
 def _passages(text: str) -> Iterator[Item]:
@@ -132,16 +130,6 @@ def _json_values(text: str) -> Iterator[Item]:
         number += text.count("\n", counted, start.start())
         counted = start.start()
         yield number, value
-
-
-def _rows(text: str) -> list[Item]:
-    csv.field_size_limit(MAX_FILE_BYTES)
-
-    def rows_of_one_width(delimiter: str) -> tuple[int, int]:
-        widths = Counter(map(len, islice(csv.reader(io.StringIO(text), delimiter=delimiter), 200)))
-        return max(((rows, width) for width, rows in widths.items() if width > 1), default=(0, 0))
-
-    return list(enumerate(csv.reader(io.StringIO(text), delimiter=max("\t;,", key=rows_of_one_width)), 1))
 
 
 def _below_header(rows: list[Item], fields: Sequence[str]) -> Iterator[Item]:

@@ -7,14 +7,14 @@ from sys import intern
 from typing import Annotated, NamedTuple, TypedDict
 
 from stackcorpus.model.record import Thread
+from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.views.benchmarks import Benchmark
-from stackcorpus.views.records import posts_of
 from stackcorpus.views.settings import SHORTEST_MATCH
 from stackcorpus.views.words import words_of
 
 
 class Hit(TypedDict):
-    """It holds none of the shared words, since it lies beside the training data."""
+    """A row of contamination.csv. It quotes nothing, because the file lies beside the training data."""
 
     thread: Annotated[str, "The thread that was left out."]
     post: Annotated[str, "The first of its posts that quotes this benchmark."]
@@ -35,7 +35,7 @@ class _Text(NamedTuple):
 
 
 class BenchmarkIndex:
-    """Holds only every few of a text's short runs, so spaced that each long run contains one of them."""
+    """Indexes runs of five words, spaced so that every run of `ngram` words contains one of them."""
 
     def __init__(self, benchmarks: Sequence[Benchmark], ngram: int) -> None:
         self._ngram = ngram
@@ -49,7 +49,7 @@ class BenchmarkIndex:
     def hits(self, thread: Thread) -> list[Hit]:
         """The first for each benchmark. Posts that the filters leave out count too: others reply to them."""
         found: dict[str, Hit] = {}
-        for _, post in posts_of(thread) if self._anchors else ():
+        for _, post in posts_of_thread(thread) if self._anchors else ():
             words = words_of(post["body_markdown"])
             if post is thread:
                 words = words_of(thread["title"]) + words

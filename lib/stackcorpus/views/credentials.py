@@ -5,8 +5,8 @@ import string
 from collections import Counter
 
 from stackcorpus.model.record import Thread
+from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.views.credential_formats import FORMATS, PRIVATE_KEY
-from stackcorpus.views.records import posts_of
 
 SHORTEST_SECRET = 20
 
@@ -22,7 +22,7 @@ _CUES = tuple(dict.fromkeys(cue for known in (*FORMATS, PRIVATE_KEY) for cue in 
 
 def redact_thread(thread: Thread) -> Counter[str]:
     """Change the thread in place, and count the replacements by kind."""
-    posts = [post for _, post in posts_of(thread)]
+    posts = [post for _, post in posts_of_thread(thread)]
     secrets = find_secrets("\n`\n".join([thread["title"], *(post["body_markdown"] for post in posts)]))
     replaced: Counter[str] = Counter()
     # A key that is known by its label in one post is often repeated without it in the next.

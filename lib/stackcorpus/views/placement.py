@@ -30,7 +30,7 @@ class Placed(TypedDict):
     place: str  # A split, or the reason for which the thread has none.
 
 
-class _Outline(Placed):
+class _Summary(Placed):
     site: str
     creation_date: str
     duplicate_of: list[int]
@@ -39,7 +39,7 @@ class _Outline(Placed):
 
 
 PLACED = arrow_schema(Placed)
-_OUTLINES = arrow_schema(_Outline)
+_SUMMARIES = arrow_schema(_Summary)
 
 
 def placements(spark: SparkSession, root: Place, shards: Sequence[Shard], recipe: Recipe) -> DataFrame:
@@ -49,11 +49,11 @@ def placements(spark: SparkSession, root: Place, shards: Sequence[Shard], recipe
     """
     is_duplicate = F.size("duplicate_of") > 0
     is_repeated = F.count("*").over(Window.partitionBy("question")) > 1
-    outlines = map_shards(spark, shards, partial(_outlines, root, recipe), _OUTLINES)
+    summaries = map_shards(spark, shards, partial(_summaries, root, recipe), _SUMMARIES)
     # Only a site's duplicates must meet in one task.
-    by_site = outlines.repartition("site", F.when(~is_duplicate, F.col("path")))
+    by_site = summaries.repartition("site", F.when(~is_duplicate, F.col("path")))
     unusual = (
-        map_batches(by_site, partial(_follow_duplicates, recipe), _OUTLINES)
+        map_batches(by_site, partial(_follow_duplicates, recipe), _SUMMARIES)
         .where(F.col("question").isNotNull())
         .repartition("question")
         .withColumn("is_unusual", is_duplicate | is_repeated)
@@ -63,8 +63,8 @@ def placements(spark: SparkSession, root: Place, shards: Sequence[Shard], recipe
     return map_rows(unusual, _judge_copies, PLACED)
 
 
-def _outlines(root: Place, recipe: Recipe, shard: Shard) -> Iterator[pa.RecordBatch]:
-    rows: list[_Outline] = []
+def _summaries(root: Place, recipe: Recipe, shard: Shard) -> Iterator[pa.RecordBatch]:
+    rows: list[_Summary] = []
     for thread in threads_in(root, shard):
         question, answers = (None, []) if thread_reason(thread, recipe) else fingerprints(thread)
         if question or thread["duplicate_of"]:
@@ -81,9 +81,9 @@ def _outlines(root: Place, recipe: Recipe, shard: Shard) -> Iterator[pa.RecordBa
                 }
             )
         if len(rows) == 4096:
-            yield pa.RecordBatch.from_pylist(rows, _OUTLINES)
+            yield pa.RecordBatch.from_pylist(rows, _SUMMARIES)
             rows = []
-    yield pa.RecordBatch.from_pylist(rows, _OUTLINES)
+    yield pa.RecordBatch.from_pylist(rows, _SUMMARIES)
 
 
 def _follow_duplicates(recipe: Recipe, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -101,7 +101,7 @@ def _follow_duplicates(recipe: Recipe, batches: Iterator[pa.RecordBatch]) -> Ite
             found[row["site"]][row["question_id"]]
             for row in batch.select(["site", "question_id"]).to_pylist()
         ]
-        column = _OUTLINES.get_field_index("place")
+        column = _SUMMARIES.get_field_index("place")
         yield batch.set_column(column, "place", pa.array(places, pa.string()))
 
 

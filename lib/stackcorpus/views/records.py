@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any, Literal, TypedDict
 
 from stackcorpus.model.posts import PostKind
-from stackcorpus.model.record import Answer, Attribution, Commented, Contribution, License, Thread
+from stackcorpus.model.record import Answer, Attribution, Contribution, License, Thread
 from stackcorpus.network.licenses import license_url
-from stackcorpus.release.collection import Collection, KindAndPost, Record
+from stackcorpus.release.collection import Collection, KindAndPost, Record, posts_of_thread
 
 SOURCE = "stackexchange"
 
@@ -66,17 +66,8 @@ VIEWS = {
 }
 
 
-def posts_of(thread: Thread) -> Iterator[tuple[PostKind, Contribution]]:
-    """In reading order: each comment follows the post that it stands under."""
-    commented: list[Commented] = [thread, *thread["answers"]]
-    for post in commented:
-        yield "question" if post is thread else "answer", post
-        for comment in post["comments"]:
-            yield "comment", comment
-
-
 def document(thread: Thread) -> Document:
-    posts = list(posts_of(thread))
+    posts = [(kind.removesuffix("s"), post) for kind, post in posts_of_thread(thread)]
     # Not headings or rules, which authors write themselves. Their prose never holds a bare tag.
     parts = (
         f"<{kind}>\n{_question(thread) if post is thread else post['body_markdown']}\n</{kind}>"
@@ -132,7 +123,7 @@ def _answering(answer: Answer) -> Message:
     return {"role": "assistant", "content": answer["body_markdown"]}
 
 
-def _metadata(thread: Thread, posts: Iterable[tuple[PostKind, Contribution]]) -> Metadata:
+def _metadata(thread: Thread, posts: Iterable[tuple[Any, Contribution]]) -> Metadata:
     return {
         "site": thread["site"],
         "question_id": thread["question_id"],

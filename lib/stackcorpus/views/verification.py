@@ -25,14 +25,14 @@ from stackcorpus.views.splits import SPLITS
 
 COLLECTIONS = tuple(VIEWS.values())
 _RECORDS = pa.schema((name, pa.string()) for name in ("view", "split", "thread", "id", "fault"))
-_BATCH_BYTES = 8 << 20
+_READ_BYTES = 8 << 20
 _TURNS = {"sft": 2, "preference": 3}
 _BOUNDARY = re.compile(r"\n</(?:question|answer|comment)>\n\n<(answer|comment)>(?=\n)")
 
 
 def check(spark: SparkSession, location: str, manifest: Manifest, expectations: Path | None) -> list[str]:
     recipe = Recipe.model_validate({name: manifest["settings"][name] for name in Recipe.model_fields})
-    records = map_shards(spark, manifest["shards"], partial(_outline, Place(location), recipe), _RECORDS)
+    records = map_shards(spark, manifest["shards"], partial(_summaries, Place(location), recipe), _RECORDS)
     ids = F.collect_list(F.struct("view", "id"))
     threads = records.groupBy("thread").agg(
         F.sort_array(F.collect_set("view")).alias("views"),
@@ -62,10 +62,10 @@ def _count_faults(manifest: Manifest, used: Counter[str]) -> Iterator[str]:
                 break
 
 
-def _outline(root: Place, recipe: Recipe, shard: Shard) -> Iterator[pa.RecordBatch]:
+def _summaries(root: Place, recipe: Recipe, shard: Shard) -> Iterator[pa.RecordBatch]:
     view, split, *_ = shard["path"].split("/")
     with open_lines(root / shard["path"]) as file:
-        while lines := file.readlines(_BATCH_BYTES):
+        while lines := file.readlines(_READ_BYTES):
             rows = [
                 (view, split, record["metadata"]["url"], record["id"], record_fault(view, record, recipe))
                 for record in map(orjson.loads, lines)
