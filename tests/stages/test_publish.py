@@ -91,7 +91,7 @@ def test_the_summary_says_what_was_held_back_and_how_to_complete_it(release):
 def test_overwriting_gives_the_same_lines_whatever_the_partitions_and_codec(release, tmp_path):
     out = shutil.copytree(release.out, tmp_path / "out")
     (out / "notes.txt").write_text("mine")
-    changes = {"out": str(out), "overwrite": True, "compression": "gzip", "parquet": False, "site": [SITE]}
+    changes = {"out": str(out), "overwrite": True, "compression": "gzip", "parquet": False, "site": (SITE,)}
     scattered = release.lake.read(tables.THREADS).repartition(3, "line_bytes", "question_id")
     publish_threads(release.lake, release.settings.model_copy(update=changes), scattered)
     before = {f"{path.name}.gz": path.read_bytes() for path in release.out.glob(f"threads/site={SITE}/*")}
@@ -125,3 +125,12 @@ def test_partial_threads_and_waivers_ship_on_request_and_the_card_says_so(spark,
     card = (tmp_path / "README.md").read_text()
     assert "Partial threads: 1." in card
     assert "waived: `threads.edit_order`" in card
+
+
+def test_the_card_and_the_ledger_say_what_the_filters_left_out(spark, release, tmp_path):
+    rows = [row(thread(1)), row(thread(2) | {"score": -1}), row(thread(3, OTHER_SITE))]
+    changes = {"out": str(tmp_path), "min_score": 0, "exclude_site": (OTHER_SITE,)}
+    manifest = publish_threads(release.lake, release.settings.model_copy(update=changes), frame(spark, rows))
+    assert [record["question_id"] for record in shipped(tmp_path)] == [10]
+    assert manifest["ledger"]["answers"]["held_back"] == {"filtered": 4}
+    assert f"- `--exclude-site` `{OTHER_SITE}`\n- `--min-score` `0`\n" in (tmp_path / "README.md").read_text()

@@ -4,10 +4,11 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from stackcorpus.quality.promises import SUITES, WAIVABLE
-from stackcorpus.settings import LakeSettings, Location, Site, is_catalog_schema
+from stackcorpus.release.filters import Filters
+from stackcorpus.settings import LakeSettings, Location, is_catalog_schema
 
 ExpectedField = Literal["view_count", "owner", "tags"]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -39,21 +40,13 @@ def _waivable(name: str) -> str:
     return name
 
 
-def _unless_all(sites: Any) -> Any:
-    """`site = "all"` in a settings file is meant for `fetch`, and means the same here."""
-    return [] if sites == ["all"] else sites
-
-
 ExpectationsFile = Annotated[
     Annotated[Path, AfterValidator(_expectations_file)] | None,
     Field(description="a TOML file of your own expectations, like conf/expectations.toml"),
 ]
 
 
-class ValidateSettings(LakeSettings):
-    site: Annotated[list[Site], BeforeValidator(_unless_all)] = Field(
-        default_factory=list, description="only these sites (default: all in the lake)"
-    )
+class ValidateSettings(Filters, LakeSettings):
     include_partial: bool = Field(False, description="also ship threads that lack answers or comments")
     expectations: ExpectationsFile = None
     max_quarantined: Share = Field(0.01, description="share of a site's input that may be quarantined")

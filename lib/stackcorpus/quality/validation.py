@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import counted
 from stackcorpus.quality.breaches import EXAMPLES, THREAD_LINK
+from stackcorpus.quality.choosing import FILTERED, chosen
 from stackcorpus.quality.data_docs import data_docs
 from stackcorpus.quality.gate import Failure, setting_for, site_failures
 from stackcorpus.quality.losses import COLUMNS, loss_list
@@ -104,8 +104,7 @@ class Validation:
 def validate(threads: DataFrame, settings: ValidateSettings) -> Validation:
     """`threads` has the columns of the `threads` table."""
     own = own_expectations(settings.expectations)
-    if settings.site:
-        threads = threads.where(F.col("site").isin(settings.site))
+    threads = chosen(threads, settings)
     survey = take_survey(threads, settings.include_partial)
     shipping = threads.where(ships(settings.include_partial)).select(*RECORD_SCHEMA.names)
     outcome = run_suites(shipping, settings.include_partial, _rates(survey, settings), own)
@@ -146,6 +145,8 @@ def _explain_emptiness(failure: Failure, survey: Survey) -> None:
     failure.message = "No thread would ship."
     remedies = [f"Held back: {by_reason(held)}."] if held else []
     remedies += [f"Quarantined: {by_reason(quarantined)}."] if quarantined else []
+    if FILTERED in held:
+        remedies.append("Loosen the filters.")
     if held.keys() & PARTIAL_REASONS:
         remedies.append("`fetch` completes partial threads; --include-partial ships them as they are.")
     failure.remedy = " ".join(remedies) or "Run `fetch` or `import`, then `build`."

@@ -4,6 +4,7 @@ from stackcorpus.errors import UsageError
 from stackcorpus.lake import open_lake
 from stackcorpus.progress import counted, step
 from stackcorpus.release.card import thread_card
+from stackcorpus.release.filters import Filters
 from stackcorpus.release.folder import check_out
 from stackcorpus.release.manifest import MANIFEST, Manifest, as_json
 from stackcorpus.release.summary import by_reason
@@ -17,7 +18,7 @@ from stackcorpus.storage import Place
 from stackcorpus.tables import THREADS
 
 REASONS = "sample.json"
-_DECIDING = {"threads", "seed", "site", "include_partial", "max_answers", "max_comments"}
+_DECIDING = {"threads", "seed", "include_partial", "max_answers", "max_comments", *Filters.model_fields}
 _CARD_SECTION = f"""
 ## This is a sample
 
@@ -45,7 +46,7 @@ def run_sample(settings: SampleSettings) -> None:
         return {
             "README.md": thread_card(manifest) + _CARD_SECTION.encode(),
             REASONS: as_json(
-                {"settings": settings.model_dump(include=_DECIDING), "threads": _reasons(sample)}
+                {"settings": settings.model_dump(mode="json", include=_DECIDING), "threads": _reasons(sample)}
             ),
             REPORT: render_report(sample, manifest),
         }
@@ -53,7 +54,7 @@ def run_sample(settings: SampleSettings) -> None:
     # A capped thread is partial, and a small sample may have nothing of a site that was asked for.
     has_partial = any(thread["status"] == "partial" for thread in sample.threads)
     sites = {pick.site for pick in sample.picks}
-    as_shipped = {"include_partial": has_partial, "site": [site for site in settings.site if site in sites]}
+    as_shipped = {"include_partial": has_partial, "site": tuple(s for s in settings.site if s in sites)}
     threads = frame_of(lake.spark, sample.threads, THREADS.schema).coalesce(1)
     publish_threads(lake, settings.model_copy(update=as_shipped), threads, extra_files)
 

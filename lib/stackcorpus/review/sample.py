@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.lake import Lake
 from stackcorpus.model.arrow_rows import Row
+from stackcorpus.quality.choosing import FILTERED, chosen
 from stackcorpus.quality.survey import KINDS, Survey, ships, take_survey
 from stackcorpus.release.summary import PARTIAL_REASONS, by_reason
 from stackcorpus.review.caps import mark_capped, with_caps
@@ -50,9 +51,7 @@ class Sample:
 
 def draw_sample(lake: Lake, settings: SampleSettings) -> Sample:
     """From `threads` as it stands: bring it up to date first."""
-    _, table = pinned_threads(lake)
-    if settings.site:
-        table = table.where(F.col("site").isin(settings.site))
+    table = chosen(pinned_threads(lake)[1], settings)
     survey = take_survey(table, settings.include_partial)
     _require_threads(survey, settings.site)
     shipping = table.where(ships(settings.include_partial))
@@ -74,6 +73,7 @@ def _require_threads(survey: Survey, sites: Sequence[str]) -> None:
         lost = survey.total.reasons("held_back", "questions") + survey.total.reasons("quarantined", *KINDS)
         is_partial = lost.keys() & PARTIAL_REASONS
         remedy = "--include-partial samples partial threads." if is_partial else "Run `fetch` or `import`."
+        remedy = "Loosen the filters." if FILTERED in lost else remedy
         raise StackcorpusError(f"There is no thread to sample ({by_reason(lost) or 'none found'}). {remedy}")
 
 

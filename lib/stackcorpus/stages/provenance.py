@@ -11,6 +11,7 @@ from stackcorpus.crawl.summary import crawl_summary
 from stackcorpus.errors import UsageError
 from stackcorpus.lake import Lake
 from stackcorpus.quality.license_audit import audit_licenses
+from stackcorpus.release.filters import Filters, site_reason
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS, RAW_PAGES, THREADS
 
 # The requests whose ids each column can hold. Questions and answers share one series of ids.
@@ -52,11 +53,11 @@ def without_forgotten(posts: DataFrame, requests: DataFrame) -> DataFrame:
     return posts
 
 
-def origins(lake: Lake, sites: Sequence[str]) -> dict[str, Any]:
+def origins(lake: Lake, filters: Filters) -> dict[str, Any]:
     """The dumps that were read; for a crawl, the site's consent and how many of its questions were found."""
 
     def is_wanted(site: str) -> bool:
-        return not sites or site in sites
+        return not site_reason(site, filters)
 
     crawl = crawl_summary(lake)
     return {

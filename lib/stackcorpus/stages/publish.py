@@ -37,7 +37,7 @@ def publish_threads(
     with step("Validating"), ThreadPoolExecutor(2) as pool:
         version, table = pinned_threads(lake)
         # These small queries mostly wait, and so does Great Expectations.
-        pending = [pool.submit(query, lake, settings.site) for query in (audits, origins)]
+        pending = [pool.submit(audits, lake, settings.site), pool.submit(origins, lake, settings)]
         pending.append(pool.submit(input_versions, lake))
         validation = validate(table if threads is None else threads, settings)
         audited, sources, versions = (future.result() for future in pending)
