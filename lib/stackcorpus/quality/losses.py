@@ -18,8 +18,9 @@ _ONLY_IN_THE_LEDGER = ("forgotten", "superseded", "seen-twice", FILTERED)
 _COMMENTS = "aggregate(answers, comments_{0}, (so_far, answer) -> so_far + answer.comments_{0})"
 _PARTIAL_THREAD = f"""named_struct(
     'kind', 'questions', 'fate', 'held_back', 'reason', reason, 'count', 1L,
-    'detail', format_string('%d of %d answers; %d of %d comments',
-        answers_included, answers_total, {_COMMENTS.format("included")}, {_COMMENTS.format("total")})
+    'detail', format_string('%d of %d answers; %d of %s comments',
+        answers_included, answers_total, {_COMMENTS.format("included")},
+        coalesce(string({_COMMENTS.format("total")}), 'an unknown number of'))
 )"""
 
 
