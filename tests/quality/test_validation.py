@@ -13,6 +13,7 @@ from stackcorpus.quality.validation import validate
 from support.threads import OTHER_SITE, SITE, frame, lost_row, partial_row, row, thread
 
 EXAMPLE = Path(__file__).parents[2] / "conf" / "expectations.toml"
+FURTHER_MATH_SITE = "cooking.stackexchange.com"
 ARTIFACT = "See [the docs]([docs](https://example.com/docs))."
 NO_PROFILE = {"name": "Sample User", "url": None}
 NO_ACCOUNT = {"user_id": None, "display_name": "[deleted]", "reputation": None}
@@ -117,8 +118,9 @@ def planted():
     odd_score = thread(900)
     odd_score["answers"][1]["score"] = 101
     in_math = thread(1, OTHER_SITE, "$f[x]([a](b))$")  # Its ids are taken, but on another site.
+    in_further_math = thread(1, FURTHER_MATH_SITE, "$f[x]([a](b))$")
     altered = {"checked": 6, "check_failed": 5, "sampled": 6, "sample_failed": 5}
-    rows = [*map(row, [*records, odd_score, in_math]), row(thread(901), fidelity=altered)]
+    rows = [*map(row, [*records, odd_score, in_math, in_further_math]), row(thread(901), fidelity=altered)]
     return [*rows, partial_row(902), *(lost_row(1000 + n) for n in range(20)), lost_row(None, None)], expected
 
 
@@ -129,7 +131,7 @@ def validation(spark, tmp_path_factory):
     settings = ValidateSettings(
         lake=folder, expectations=folder / "own.toml", max_altered=0.001, waive=["answers.edit_order"]
     )
-    return validate(frame(spark, planted()[0]), settings)
+    return validate(frame(spark, planted()[0]), settings, [FURTHER_MATH_SITE])
 
 
 @pytest.fixture(scope="module")
@@ -174,8 +176,9 @@ def test_a_waived_check_does_not_block_but_is_recorded(validation):
     assert validation.figures()["waived"] == ["answers.edit_order"]
 
 
-def test_the_refusal_says_where_the_report_is(validation, failures):
+def test_the_refusal_says_where_the_report_is(validation, failures, caplog):
     page = validation.leave_report({})
+    assert "Traceback" not in caplog.text
     refusal = validation.refusal(page)
     assert refusal.exit_status == 1
     assert str(page) in str(refusal)

@@ -1,5 +1,6 @@
 """Tests every promise on every thread, answer and comment, in one pass over the threads."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pyarrow as pa
@@ -24,17 +25,17 @@ def column_of(name: str) -> str:
     return name.replace(".", "__")
 
 
-def breaches(threads: DataFrame, include_partial: bool) -> DataFrame:
+def breaches(threads: DataFrame, include_partial: bool, math_sites: Sequence[str]) -> DataFrame:
     """For each thread, and each promise, the lowest id of a post that breaks it; null if none does."""
     lowest = (
         F.expr(f"min(IF(broken & {bit}L != 0, id, NULL)) AS {column_of(name)}") for name, bit in _BITS.items()
     )
-    found = _posts_in_doubt(threads, include_partial).groupBy("thread").agg(*lowest)
+    found = _posts_in_doubt(threads, include_partial, math_sites).groupBy("thread").agg(*lowest)
     # Great Expectations also counts the rows, and for that Spark can leave the join out.
     return threads.selectExpr("site", "question_id", _THREAD_KEY).join(found, "thread", "left").drop("thread")
 
 
-def _posts_in_doubt(threads: DataFrame, include_partial: bool) -> DataFrame:
+def _posts_in_doubt(threads: DataFrame, include_partial: bool, math_sites: Sequence[str]) -> DataFrame:
     # In two steps, since Spark compiles no expression inside `inline`. Without `outer` it would run twice.
     posts = (
         threads.withColumn("include_partial", F.lit(include_partial))
@@ -48,7 +49,7 @@ def _posts_in_doubt(threads: DataFrame, include_partial: bool) -> DataFrame:
         .where("broken != 0 OR suspect IS NOT NULL")
         .selectExpr(_THREAD_KEY, "id", "broken", "suspect", "site", f"{_bit_of('no_link_artifact')} AS bit")
     )
-    return map_batches(in_doubt, partial(map, _with_link_artifacts), _VERDICTS)
+    return map_batches(in_doubt, partial(map, partial(_with_link_artifacts, math_sites)), _VERDICTS)
 
 
 def _verdicts_of_thread() -> str:
@@ -82,10 +83,10 @@ def _bit_of(promise: str) -> str:
     return f"CASE suite {' '.join(cases)} END"
 
 
-def _with_link_artifacts(batch: pa.RecordBatch) -> pa.RecordBatch:
+def _with_link_artifacts(math_sites: Sequence[str], batch: pa.RecordBatch) -> pa.RecordBatch:
     columns = (batch[name].to_pylist() for name in ("broken", "suspect", "site", "bit"))
     broken = [
-        bits | bit if body and has_link_artifact(body, site) else bits
+        bits | bit if body and has_link_artifact(body, site, math_sites=math_sites) else bits
         for bits, body, site, bit in zip(*columns, strict=True)
     ]
     return pa.record_batch([batch["thread"], batch["id"], pa.array(broken, pa.int64())], _VERDICTS)

@@ -20,13 +20,19 @@ from pyspark.sql import functions as F
 
 from stackcorpus.errors import UsageError
 from stackcorpus.progress import counted
-from stackcorpus.quality.breaches import EXAMPLES, breaches, column_of, examples, posts_of
+from stackcorpus.quality.breaches import breaches, column_of, examples, posts_of
 from stackcorpus.quality.gate import Failure
 from stackcorpus.quality.promises import PROMISES, SUITES
 from stackcorpus.quality.settings import read_expectations
 
 NOT_EMPTY = "threads.not_empty"
 Result = ExpectationValidationResult
+_FIGURES = (
+    "element_count",
+    "unexpected_count",
+    "unexpected_percent",
+    "observed_value",
+)  # Data Docs show these.
 
 
 @dataclass(frozen=True)
@@ -72,10 +78,14 @@ def own_expectations(path: Path | None) -> dict[str, Expectation]:
 
 
 def run_suites(
-    threads: DataFrame, include_partial: bool, rates: Mapping[str, Rate], own: Mapping[str, Expectation]
+    threads: DataFrame,
+    include_partial: bool,
+    math_sites: Sequence[str],
+    rates: Mapping[str, Rate],
+    own: Mapping[str, Expectation],
 ) -> Outcome:
     """`threads` has the record's columns. The three suites share one validation, and so one pass."""
-    found = breaches(threads, include_partial)
+    found = breaches(threads, include_partial, math_sites)
     expectations = {
         NOT_EMPTY: _expect("expect_table_row_count_to_be_between", "The release is not empty.", min_value=1)
     }
@@ -133,20 +143,21 @@ def _validate_own(
         _validate(batches, posts, failed, detail, detailed)
         for name, result in detailed.results.items():
             rows = result.result.get("partial_unexpected_index_list") or []
-            results[name].result = _detail(
-                result.result.get("unexpected_count"), [row["link"] for row in rows]
-            )
+            figures = {key: result.result[key] for key in _FIGURES if key in result.result}
+            results[name].result = figures | {"partial_unexpected_list": [row["link"] for row in rows]}
 
 
 def _name_threads(found: DataFrame, results: Mapping[str, Result]) -> None:
     """Costs a second pass, so it is only done after a failure."""
     if broken := [name for name in PROMISES if not results[name].success and not _exception(results[name])]:
+        total = found.count()
         for name, (count, links) in examples(found, broken).items():
-            results[name].result = _detail(count, links)
-
-
-def _detail(count: int | None, links: Sequence[str]) -> dict[str, Any]:
-    return {"unexpected_count": count, "partial_unexpected_list": list(links[:EXAMPLES])} if count else {}
+            results[name].result = {
+                "element_count": total,
+                "unexpected_count": count,
+                "unexpected_percent": 100 * count / total,
+                "partial_unexpected_list": links,
+            }
 
 
 def _exception(result: Result) -> str | None:

@@ -1,6 +1,6 @@
 """Decides whether a lake's threads may ship, and writes down why."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,13 +101,13 @@ class Validation:
         )
 
 
-def validate(threads: DataFrame, settings: ValidateSettings) -> Validation:
-    """`threads` has the columns of the `threads` table."""
+def validate(threads: DataFrame, settings: ValidateSettings, math_sites: Sequence[str] = ()) -> Validation:
+    """`threads` has the columns of the `threads` table, and was converted with these `math_sites`."""
     own = own_expectations(settings.expectations)
     threads = chosen(threads, settings)
     survey = take_survey(threads, settings.include_partial)
     shipping = threads.where(ships(settings.include_partial)).select(*RECORD_SCHEMA.names)
-    outcome = run_suites(shipping, settings.include_partial, _rates(survey, settings), own)
+    outcome = run_suites(shipping, settings.include_partial, math_sites, _rates(survey, settings), own)
     for failure in outcome.failures:
         if failure.check == NOT_EMPTY:
             _explain_emptiness(failure, survey)

@@ -17,7 +17,8 @@ def check(spark: SparkSession, location: str, manifest: Manifest, expectations: 
     """Expectations are never taken from the folder: they can hold SQL, and it may be a stranger's."""
     has_partial = bool(manifest.get("partial_threads"))
     own = own_expectations(expectations)
-    failures = run_suites(read_records(spark, location), has_partial, {}, own).failures
+    math_sites = manifest.get("settings", {}).get("math_sites", [])
+    failures = run_suites(read_records(spark, location), has_partial, math_sites, {}, own).failures
     waived = WAIVABLE.intersection(manifest.get("quality", {}).get("waived", []))
     for failure in failures:
         if failure.check in waived:
