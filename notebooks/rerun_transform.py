@@ -24,7 +24,8 @@ given = notebook.widgets(
     since=("Compare with version (blank for the last)", ""),
     diffs=("Threads to show", "5"),
 )
-settings = ConvertSettings(lake=given["lake"], full=given["full"], math_sites=words(given["math_sites"]))
+changed = {"math_sites": words(given["math_sites"])} if given["math_sites"] else {}
+settings = ConvertSettings(lake=given["lake"], full=given["full"], **changed)
 lake = open_lake(settings)
 
 # COMMAND ----------

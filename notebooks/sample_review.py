@@ -23,7 +23,6 @@ given = notebook.widgets(
     threads=("Threads", "25"),
     seed=("Seed", "0"),
     include_partial=("Include partial threads", "false"),
-    math_sites=("Further MathJax sites", ""),
     samples=("Folder for samples", "samples"),
 )
 
@@ -36,7 +35,6 @@ settings = SampleSettings(
     threads=given["threads"],
     seed=given["seed"],
     include_partial=given["include_partial"],
-    math_sites=words(given["math_sites"]),
 )
 run_sample(settings)
 

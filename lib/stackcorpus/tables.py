@@ -14,8 +14,10 @@ from stackcorpus.model.posts import Origin, Post
 from stackcorpus.model.record import Thread
 from stackcorpus.model.schemas import arrow_schema
 
-FORMAT_VERSION = 1
+# Format 2 only adds columns and tables, so an older table is read with nulls and upgraded by its next write.
+FORMAT_VERSION = 2
 _FORMAT_PROPERTY = "stackcorpus.format"
+FORMAT_STAMP = {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,12 @@ class Table:
 
     @property
     def properties(self) -> dict[str, str]:
-        stamp = {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
         if self.keys:
-            return stamp | {"delta.dataSkippingStatsColumns": ",".join(self.keys)}
-        return stamp | {"delta.dataSkippingNumIndexedCols": "0"}
+            return FORMAT_STAMP | {"delta.dataSkippingStatsColumns": ",".join(self.keys)}
+        return FORMAT_STAMP | {"delta.dataSkippingNumIndexedCols": "0"}
 
-    def require_our_format(self, lake: str, stored_properties: Mapping[str, str]) -> None:
+    def stored_format(self, lake: str, stored_properties: Mapping[str, str]) -> int:
+        """Refuses a stranger's table, and one that a later stackcorpus wrote."""
         stamp = stored_properties.get(_FORMAT_PROPERTY)
         if stamp is None:
             raise StackcorpusError(f"{self.name} in {lake} was not written by stackcorpus.")
@@ -40,6 +42,7 @@ class Table:
                 f"The lake {lake} has format {stamp}, and this stackcorpus reads up to "
                 f"{FORMAT_VERSION}. Upgrade stackcorpus."
             )
+        return int(stamp)
 
 
 @dataclass
@@ -67,6 +70,18 @@ class ForgetRequest:
     id: int
 
 
+@dataclass
+class Remembered:
+    settings: str  # JSON.
+
+
+@dataclass
+class LockRow:
+    name: str
+    at: float
+    is_removed: bool
+
+
 POST_SCHEMA = arrow_schema(Origin, Post)  # What every source gives to `convert`.
 RECORD_SCHEMA = arrow_schema(Thread)
 
@@ -74,6 +89,8 @@ RAW_PAGES = Table("raw_pages", arrow_schema(Capture), keys=("batch_id", "site", 
 POSTS = Table("posts", arrow_schema(Origin, Post, Parsed, Converted), keys=("batch_id",))
 THREADS = Table("threads", arrow_schema(Thread, Account, Assembled), keys=("site", "question_id"))
 FORGOTTEN = Table("forgotten", arrow_schema(ForgetRequest))
+CONVERSION = Table("conversion_settings", arrow_schema(Remembered))
+LOCKS = Table("locks", arrow_schema(LockRow))  # Only in a catalogue. Elsewhere a lock is a file.
 
 # Partitions would make Spark sort every body before it writes. A file mostly holds one table of
 # one site as it is, so the statistics skip as much.

@@ -68,7 +68,7 @@ def test_an_overwrite_gives_the_table_the_columns_of_a_later_version(lake):
     lake.overwrite(wider, [notes(lake.spark, 1, 2, table=wider, extra="x")])
     assert lake.read(wider).first().asDict() == {"id": 1, "site": None, "extra": "x"}
     assert (
-        lake.spark.sql(f"SHOW TBLPROPERTIES {lake.sql_name(wider)} ('stackcorpus.format')").first()[1] == "1"
+        lake.spark.sql(f"SHOW TBLPROPERTIES {lake.sql_name(wider)} ('stackcorpus.format')").first()[1] == "2"
     )
 
 

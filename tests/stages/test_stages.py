@@ -6,7 +6,7 @@ from stackcorpus.captures import compress_page
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.stages.assemble import assemble
 from stackcorpus.stages.license import with_license
-from stackcorpus.stages.parse import posts_of
+from stackcorpus.stages.parse import parsed_posts
 from stackcorpus.tables import POSTS, RAW_PAGES
 from support.rows import SITE, answer, comment, question
 
@@ -47,7 +47,7 @@ def test_an_archived_list_of_comments_finds_its_question(spark):
 def test_a_page_that_cannot_be_read_becomes_one_row_with_the_cause():
     bodies = {"empty": compress_page(b""), "unreadable": b"not zstd"}
     captures = [{"url": f"https://{SITE}/questions/1", "capture_id": k, "body": v} for k, v in bodies.items()]
-    rows = posts_of(pa.RecordBatch.from_pylist(captures, RAW_PAGES.schema)).to_pylist()
+    rows = parsed_posts(pa.RecordBatch.from_pylist(captures, RAW_PAGES.schema)).to_pylist()
     assert [(row["capture_id"], row["problem"].partition(": ")[0]) for row in rows] == [
         (k, k) for k in bodies
     ]

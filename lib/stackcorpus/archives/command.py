@@ -10,6 +10,7 @@ from stackcorpus.archives.pages.importing import batch_contents, import_pages
 from stackcorpus.archives.pages.superseded import delete_superseded
 from stackcorpus.archives.settings import ImportSettings
 from stackcorpus.lake import Appendable, Lake, open_lake
+from stackcorpus.lake.locking import holding
 from stackcorpus.progress import counted, step
 from stackcorpus.settings import is_folder
 from stackcorpus.spark.session import is_spark_given
@@ -26,6 +27,11 @@ _PAGE_NOUNS = {
 def run_import(settings: ImportSettings) -> None:
     settings.check_lake(create=True)
     inputs = find_inputs(settings.paths, settings.site)
+    with holding(settings, "import"):
+        _import(settings, inputs)
+
+
+def _import(settings: ImportSettings, inputs: Inputs) -> None:
     lake = _open(settings)
     if inputs.dumps:
         with step(f"Reading {counted(len(inputs.dumps), 'dump')}"):

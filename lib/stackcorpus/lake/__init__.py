@@ -1,7 +1,7 @@
 """The Delta tables, in a folder, on an object store or in a catalogue's schema."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
@@ -15,7 +15,7 @@ from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
 from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
 from stackcorpus.spark.session import is_on_this_machine, spark_session
 from stackcorpus.storage import Place
-from stackcorpus.tables import Table
+from stackcorpus.tables import FORMAT_STAMP, FORMAT_VERSION, Table
 
 if TYPE_CHECKING:
     from stackcorpus.lake.folder_table import FolderTable
@@ -52,7 +52,7 @@ class Appendable(Protocol):
 class Lake:
     spark: SparkSession
     location: str
-    _known: set[str] = field(default_factory=set, init=False, repr=False)
+    _formats: dict[str, int] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.location = LakeSettings(lake=self.location).lake
@@ -67,18 +67,25 @@ class Lake:
 
     def exists(self, table: Table) -> bool:
         """Whether the table is there. One that a later stackcorpus wrote is refused."""
-        if table.name not in self._known and self._is_stored(table):
+        if table.name not in self._formats and self._is_stored(table):
             shown = self.spark.sql(f"SHOW TBLPROPERTIES {self.sql_name(table)}").collect()
-            table.require_our_format(self.location, {row.key: row.value for row in shown})
-            self._known.add(table.name)
-        return table.name in self._known
+            self._formats[table.name] = table.stored_format(self.location, dict(shown))
+        return table.name in self._formats
+
+    def is_of_an_older_format(self, table: Table) -> bool:
+        return self.exists(table) and self._formats[table.name] < FORMAT_VERSION
 
     def read(self, table: Table, version: int | None = None) -> DataFrame:
         """The table now, or at a Delta version. One that was never written reads as empty."""
         if not self.exists(table):
             return frame_of(self.spark, [], table.schema)
         as_of = "" if version is None else f" VERSION AS OF {version:d}"
-        return self.spark.sql(f"SELECT * FROM {self.sql_name(table)}{as_of}")
+        rows = self.spark.sql(f"SELECT * FROM {self.sql_name(table)}{as_of}")
+        stored = set(rows.columns)
+        added = {
+            f.name: F.lit(None).cast(f.dataType) for f in spark_schema(table.schema) if f.name not in stored
+        }
+        return rows.withColumns(added) if added else rows
 
     def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
         if not self.exists(table):
@@ -158,13 +165,30 @@ class Lake:
         if not self.exists(table):
             self._create(table, rows)
             return
+        self._upgrade(table)
         writer = rows.write.format("delta").mode(mode)
-        if mode == "overwrite":
-            writer = writer.option("replaceWhere", where) if where else writer.option("overwriteSchema", True)
+        if where:
+            writer = writer.option("replaceWhere", where)
+        elif mode == "overwrite":
+            writer = writer.option("overwriteSchema", True)
         if is_catalog_schema(self.location):
             writer.saveAsTable(self.sql_name(table))
         else:
             writer.save(f"{self.location}/{table.name}")
+
+    def set_properties(self, table: Table, properties: Mapping[str, str]) -> None:
+        pairs = ", ".join(f"{sql_text(name)} = {sql_text(value)}" for name, value in properties.items())
+        self.spark.sql(f"ALTER TABLE {self.sql_name(table)} SET TBLPROPERTIES ({pairs})").collect()
+
+    def _upgrade(self, table: Table) -> None:
+        """Give a table of an older format today's stamp, and the columns that it lacks."""
+        if self.is_of_an_older_format(table):
+            self.set_properties(table, FORMAT_STAMP)
+            self._formats[table.name] = FORMAT_VERSION
+        stored = self.spark.sql(f"SELECT * FROM {self.sql_name(table)}").columns
+        if added := [f for f in spark_schema(table.schema) if f.name not in stored]:
+            columns = ", ".join(f"{_quoted(f.name)} {f.dataType.simpleString()}" for f in added)
+            self.spark.sql(f"ALTER TABLE {self.sql_name(table)} ADD COLUMNS ({columns})").collect()
 
     def _create(self, table: Table, rows: DataFrame) -> None:
         """One commit holds the first rows and the format stamp, so no table is ever without it."""
@@ -177,7 +201,7 @@ class Lake:
             writer.createOrReplace()  # A first write that failed left a folder with no commit in it.
         else:
             writer.create()
-        self._known.add(table.name)
+        self._formats[table.name] = FORMAT_VERSION
 
     def _is_stored(self, table: Table) -> bool:
         if is_catalog_schema(self.location):

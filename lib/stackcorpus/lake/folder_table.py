@@ -23,7 +23,7 @@ from stackcorpus.lake.parquet_files import DataFile, write_file
 from stackcorpus.model.arrow_rows import Row, batches_of
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.spark.boundary import Mapped, union_of
-from stackcorpus.tables import Table
+from stackcorpus.tables import FORMAT_VERSION, Table
 
 # Commit as Spark does on a disk. The default needs hard links, which exFAT and many mounts lack.
 _BY_RENAMING = {"allow_unsafe_rename": "true"}
@@ -39,12 +39,14 @@ class FolderTable:
         with self._naming("read"):
             if commits_in_log(lake, table):
                 self._stored = DeltaTable(self._folder.as_uri(), storage_options=_BY_RENAMING)
-                table.require_our_format(lake, self._stored.metadata().configuration)
+                self._format = table.stored_format(lake, self._stored.metadata().configuration)
 
     def is_plain(self) -> bool:
-        """False once its owner has changed how its files are laid out, as by partitions or column mapping."""
+        """False if Spark must upgrade it first, or if it has partitions or a further Delta feature."""
         return self._stored is None or (
-            self._stored.protocol().min_writer_version <= _PLAIN_WRITER_VERSION
+            self._format == FORMAT_VERSION
+            and {column.name for column in self._stored.schema().fields} >= set(self._table.schema.names)
+            and self._stored.protocol().min_writer_version <= _PLAIN_WRITER_VERSION
             and not self._stored.metadata().partition_columns
         )
 

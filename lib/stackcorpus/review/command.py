@@ -14,6 +14,7 @@ from stackcorpus.review.sample import Sample, draw_sample
 from stackcorpus.review.settings import SampleSettings
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.stages.commands import update_threads
+from stackcorpus.stages.conversion_settings import conversion_settings
 from stackcorpus.storage import Place
 from stackcorpus.tables import THREADS
 
@@ -37,6 +38,7 @@ def run_sample(settings: SampleSettings) -> None:
     check_out(settings)
     lake = open_lake(settings)
     update_threads(lake, settings)
+    settings = settings.model_copy(update=dict(conversion_settings(lake)))
     with step("Picking threads"):
         sample = draw_sample(lake, settings)
 

@@ -9,11 +9,12 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
+from stackcorpus.lake.locking import holding
 from stackcorpus.progress import step
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.fingerprints import assembler_version, fingerprint
 from stackcorpus.stages.license import with_license
-from stackcorpus.stages.parse import holds_posts
+from stackcorpus.stages.parse import holds_posts, is_an_input
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES, THREADS
 from stackcorpus.threads.arrow_assembly import SCHEMA, assemble_batches
 from stackcorpus.threads.forgetting import Forgotten
@@ -31,7 +32,7 @@ def assemble(
 
 
 def _assembling(posts: DataFrame, raw_pages: DataFrame | None, forgotten: Mapping[str, Forgotten]) -> Mapped:
-    rows = posts.drop(*_NOT_IN_THE_RECORD)
+    rows = posts.where(is_an_input()).drop(*_NOT_IN_THE_RECORD)
     if raw_pages is not None:
         rows = _with_captures(rows, raw_pages)
     # Rows of no known question would all meet in one task, so each page or post forms a group of its own.
@@ -69,7 +70,9 @@ def _with_captures(posts: DataFrame, raw_pages: DataFrame) -> DataFrame:
 
 def _sightings(posts: DataFrame) -> DataFrame:
     own_id = F.coalesce(-F.col("comment_id"), "post_id")
-    return posts.where(F.col("problem").isNull() & F.col("question_id").isNotNull()).select(
+    return posts.where(
+        F.col("problem").isNull() & F.col("question_id").isNotNull() & F.col("post_id").isNotNull()
+    ).select(
         *("site", "question_id", "capture_id", "snapshot_date"),
         *(own_id.alias("id"), F.xxhash64("site", own_id).alias("key")),
     )
@@ -122,7 +125,7 @@ def read_forgotten(lake: Lake) -> dict[str, Forgotten]:
 
 
 def write_threads(lake: Lake) -> None:
-    with step("Assembling threads"):
+    with holding(lake, "assemble"), step("Assembling threads"):
         version = threads_version(lake)  # Before reading, so that a change meanwhile leaves the result stale.
         raw_pages = lake.read(RAW_PAGES) if lake.exists(RAW_PAGES) else None
         threads = _assembling(with_license(lake.read(POSTS)), raw_pages, read_forgotten(lake))

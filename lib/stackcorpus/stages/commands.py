@@ -3,12 +3,13 @@
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake, open_lake
+from stackcorpus.lake.locking import holding
 from stackcorpus.progress import counted, step
 from stackcorpus.quality.license_audit import audit_licenses, audit_lines
 from stackcorpus.release.folder import check_out
 from stackcorpus.settings import LakeSettings
 from stackcorpus.stages.assemble import write_threads
-from stackcorpus.stages.freshness import require_current_posts
+from stackcorpus.stages.freshness import require_current_posts, threads_are_current
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.settings import (
     BuildSettings,
@@ -18,7 +19,7 @@ from stackcorpus.stages.settings import (
     TransformSettings,
 )
 from stackcorpus.stages.status import thread_lines
-from stackcorpus.stages.update import update_posts
+from stackcorpus.stages.update import posts_are_current, update_posts
 from stackcorpus.stages.validate import loading_checks
 from stackcorpus.tables import POSTS
 
@@ -26,19 +27,27 @@ from stackcorpus.tables import POSTS
 def run_build(settings: BuildSettings) -> None:
     check_out(settings)
     lake = open_lake(settings)
-    with loading_checks():
-        update_threads(lake, settings)
+    with holding(lake, "build"):
+        with loading_checks():
+            _update_threads(lake, settings)
 
-    from stackcorpus.stages.publish import publish_threads
+        from stackcorpus.stages.publish import publish_threads
 
-    publish_threads(lake, settings)
+        publish_threads(lake, settings)
 
 
 def update_threads(lake: Lake, settings: TransformSettings | None = None) -> None:
-    """Parse and convert what is new or stale, then assemble everything."""
+    """Parse, convert and assemble what is new or stale. A lake that is current is not written to."""
     settings = settings or TransformSettings()
+    if settings.full or not (posts_are_current(lake, settings) and threads_are_current(lake)):
+        with holding(lake, "build"):
+            _update_threads(lake, settings)
+
+
+def _update_threads(lake: Lake, settings: TransformSettings) -> None:
     _update_posts(lake, settings, parse_all=settings.full)
-    write_threads(lake)
+    if settings.full or not threads_are_current(lake):
+        write_threads(lake)
 
 
 def run_parse(settings: ParseSettings) -> None:
@@ -53,7 +62,9 @@ def run_license(settings: LicenseSettings) -> None:
     lake = open_lake(settings)
     require_current_posts(lake)
     posts = lake.read(POSTS)
-    mix = with_license(posts.where(F.col("problem").isNull())).groupBy("content_license", "license_source")
+    mix = with_license(posts.where(F.col("problem").isNull() & F.col("kind").isNotNull())).groupBy(
+        "content_license", "license_source"
+    )
     for name, source, count in sorted(mix.count().collect()):
         print(f"{name}  {source:8} {counted(count, 'post')}")
     if settings.audit:

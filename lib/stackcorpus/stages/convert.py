@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame
 
 from stackcorpus.markdown import Conversion, convert_body
 from stackcorpus.spark.boundary import Mapped
-from stackcorpus.stages.settings import TransformSettings
+from stackcorpus.stages.settings import ConversionSettings
 from stackcorpus.tables import POST_SCHEMA, POSTS
 
 _RESULTS = {"body_markdown": "markdown", "conversion_fault": "fault", "round_trip_ok": "round_trip_ok"}
@@ -28,7 +28,7 @@ class Converter:
     seed: int
 
     @classmethod
-    def of(cls, settings: TransformSettings, smallest_sample: float = 0) -> "Converter":
+    def of(cls, settings: ConversionSettings, smallest_sample: float = 0) -> "Converter":
         return cls(
             settings.math_sites, max(settings.fidelity_sample, smallest_sample), settings.fidelity_seed
         )
@@ -71,7 +71,7 @@ class Converter:
 
 
 def convert(posts: DataFrame, converter: Converter | None = None) -> DataFrame:
-    return converting(posts, converter or Converter.of(TransformSettings())).frame()
+    return converting(posts, converter or Converter.of(ConversionSettings())).frame()
 
 
 def converting(posts: DataFrame, converter: Converter) -> Mapped:

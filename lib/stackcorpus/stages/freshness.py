@@ -3,12 +3,12 @@
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
 from stackcorpus.stages.assemble import threads_version, write_threads
-from stackcorpus.stages.update import Batches
+from stackcorpus.stages.update import posts_are_current
 from stackcorpus.tables import THREADS
 
 
 def require_current_posts(lake: Lake) -> None:
-    if not Batches.of(lake).are_current():
+    if not posts_are_current(lake):
         raise StackcorpusError(
             "The lake's posts are older than its sources, or than this stackcorpus. "
             "Run `stackcorpus convert` first, or `stackcorpus build` for every stage."
@@ -22,7 +22,11 @@ def require_current_threads(lake: Lake) -> None:
             "The lake has no threads yet. Run `stackcorpus build`, or its stages in order."
         )
     require_current_posts(lake)
-    # All rows have one version. A first write that was cut off can leave a table with none.
-    first = lake.read(THREADS).select("assembler_version").first()
-    if first is None or first.assembler_version != threads_version(lake):
+    if not threads_are_current(lake):
         write_threads(lake)
+
+
+def threads_are_current(lake: Lake) -> bool:
+    # All rows have one version. A first write that was cut off can leave a table with none.
+    first = lake.read(THREADS).select("assembler_version").first() if lake.exists(THREADS) else None
+    return first is not None and first.assembler_version == threads_version(lake)

@@ -26,6 +26,11 @@ def holds_posts() -> Column:
     return (F.col("outcome") == "ok") & F.col("kind").isin("question", "answers", "comments")
 
 
+def is_an_input() -> Column:
+    """A page without posts leaves one empty row, which only shows that it has been parsed."""
+    return F.col("kind").isNotNull() | F.col("problem").isNotNull()
+
+
 def parse(raw_pages: DataFrame, converter: Converter | None = None) -> DataFrame:
     """With a `converter`, posts get their Markdown before they go back to Spark, which saves a crossing."""
     return parsing(raw_pages, converter).frame()
@@ -33,7 +38,7 @@ def parse(raw_pages: DataFrame, converter: Converter | None = None) -> DataFrame
 
 def parsing(raw_pages: DataFrame, converter: Converter | None) -> Mapped:
     def read(pages: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        posts = (posts_of(batch) for batch in pages if len(batch))
+        posts = (parsed_posts(batch) for batch in pages if len(batch))
         return map(converter, posts) if converter else posts
 
     columns = ("url", "site", "question_id", "fetched_at", "batch_id", "capture_id", "body")
@@ -41,7 +46,7 @@ def parsing(raw_pages: DataFrame, converter: Converter | None) -> Mapped:
     return Mapped(pages, read, CONVERTED_SCHEMA if converter else POST_SCHEMA)
 
 
-def posts_of(captures: pa.RecordBatch) -> pa.RecordBatch:
+def parsed_posts(captures: pa.RecordBatch) -> pa.RecordBatch:
     origins, posts = zip(*map(_origin_and_posts, rows_of([captures])), strict=True)
     page_numbers = np.repeat(np.arange(len(origins)), list(map(len, posts)))
     own = pa.array([post for of_page in posts for post in of_page], pa.struct(_POST))
@@ -55,7 +60,7 @@ def _origin_and_posts(capture: Row) -> tuple[Row, list[tuple[object, ...]]]:
     origin = {name: capture[name] for name in ("site", "question_id", "batch_id", "capture_id")}
     origin |= {"source": "pages", "snapshot_date": time and utc_text(time)}
     try:
-        return origin, list(map(_post_values, _read(capture)))
+        return origin, list(map(_post_values, _read(capture))) or [_NO_POST]
     except PageError as error:
         return origin | {"problem": str(error)}, [_NO_POST]
     except Exception as error:  # One page must never stop the job.

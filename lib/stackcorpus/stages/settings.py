@@ -14,19 +14,30 @@ class Redo(Settings):
     full: bool = Field(False, description="redo everything, not only what is new or stale")
 
 
-def _math_site(entry: str) -> str:
-    parse_math_site(entry)
-    return entry
+def _math_sites(entries: tuple[str, ...]) -> tuple[str, ...]:
+    if entries == ("none",):
+        return ()
+    for entry in entries:
+        parse_math_site(entry)
+    return entries
 
 
-class TransformSettings(Redo):
-    math_sites: tuple[Annotated[str, AfterValidator(_math_site)], ...] = Field(
-        (), description=r"further sites with MathJax; HOST=escaped where formulas stand in \$...\$"
+class ConversionSettings(Settings):
+    """The lake remembers these. One that is not given keeps its remembered value."""
+
+    math_sites: Annotated[tuple[str, ...], AfterValidator(_math_sites)] = Field(
+        (),
+        description=r"further sites with MathJax, or none; HOST=escaped where formulas stand in \$...\$. "
+        "The lake remembers them",
     )
     fidelity_sample: float = Field(
         0.01, ge=0, le=1, description="share of posts to render back and compare, and at least 1,000"
     )
     fidelity_seed: int = Field(0, description="seed of that sample")
+
+
+class TransformSettings(Redo, ConversionSettings):
+    pass
 
 
 class ParseSettings(Redo, LakeSettings):

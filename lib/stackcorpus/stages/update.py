@@ -9,17 +9,18 @@ from pyspark.sql import functions as F
 
 from stackcorpus.archives.dump_posts import dump_posts, dump_sizes
 from stackcorpus.lake import Lake, sql_text
+from stackcorpus.lake.locking import holding
 from stackcorpus.progress import counted
 from stackcorpus.spark.boundary import Mapped
+from stackcorpus.stages.conversion_settings import chosen_settings, remember, settings_digest
 from stackcorpus.stages.convert import Converter, converting
 from stackcorpus.stages.fingerprints import (
     converter_version,
     dump_reader_version,
-    fingerprint,
     parser_version,
 )
 from stackcorpus.stages.parse import holds_posts, parsing
-from stackcorpus.stages.settings import TransformSettings
+from stackcorpus.stages.settings import ConversionSettings
 from stackcorpus.tables import POST_SCHEMA, POSTS, RAW_DUMPS, RAW_PAGES
 
 # A draw that expects this many falls below 1,000 less than once in a billion runs.
@@ -62,16 +63,14 @@ class Batches:
             name: batch for name, batch in self.stored.items() if wanted.get(name) == batch.parser_version
         }
 
-    def are_current(self) -> bool:
-        """Whether this stackcorpus has parsed and converted them all, with whatever settings."""
-        converted = {
-            n for n, b in self.parsed().items() if (b.converter_version or "").startswith(converter_version())
-        }
+    def are_converted_with(self, settings: ConversionSettings) -> bool:
+        version = _conversion_version(settings)
+        converted = {name for name, batch in self.parsed().items() if batch.converter_version == version}
         return converted == self.stored.keys() == self.wanted.keys()
 
 
 @dataclass(frozen=True)
-class Work:
+class Redone:
     """The size of each batch that is redone."""
 
     pages: dict[str, int]
@@ -92,14 +91,24 @@ class Work:
         return ", ".join(done) or "nothing has changed"
 
 
+def posts_are_current(lake: Lake, given: ConversionSettings | None = None) -> bool:
+    return Batches.of(lake).are_converted_with(chosen_settings(lake, given or ConversionSettings()))
+
+
 def update_posts(
-    lake: Lake, settings: TransformSettings | None, *, parse_all: bool = False, convert_all: bool = False
-) -> Work:
-    """Without `settings` it only parses, and new posts have no Markdown yet."""
+    lake: Lake, given: ConversionSettings | None, *, parse_all: bool = False, convert_all: bool = False
+) -> Redone:
+    """Without `given` it only parses, and new posts have no Markdown yet."""
+    with holding(lake, "convert" if given else "parse"):
+        settings = remember(lake, given or ConversionSettings())
+        return _update(lake, settings if given else None, parse_all, convert_all)
+
+
+def _update(lake: Lake, settings: ConversionSettings | None, parse_all: bool, convert_all: bool) -> Redone:
     batches = Batches.of(lake)
     parsed = {} if parse_all else batches.parsed()
     version = _conversion_version(settings) if settings else None
-    work = Work(
+    redone = Redone(
         {name: size for name, size in batches.pages.items() if name not in parsed},
         {name: size for name, size in batches.dumps.items() if name not in parsed},
         {
@@ -108,46 +117,45 @@ def update_posts(
             if settings and (convert_all or b.converter_version != version)
         },
     )
-    kept = parsed.keys() - work.reconverted.keys()
+    kept = parsed.keys() - redone.reconverted.keys()
     replaced = batches.stored.keys() - kept
-    if not work.sizes and not replaced:
-        return work
+    if not redone.sizes and not replaced:
+        return redone
 
     # A page has at least one post, so this share is enough.
-    smallest_sample = _SMALLEST_EXPECTED_SAMPLE / max(1, sum(work.sizes.values()))
+    smallest_sample = _SMALLEST_EXPECTED_SAMPLE / max(1, sum(redone.sizes.values()))
     converter = Converter.of(settings, smallest_sample) if settings else None
     posts = [
         mapped.shaped_as(POSTS.schema, parser_version=parser, converter_version=version)
-        for mapped, parser in _redone(lake, batches, work, converter)
+        for mapped, parser in _new_posts(lake, batches, redone, converter)
     ]
     if not kept:
         lake.overwrite(POSTS, posts)
     elif replaced:
-        names = ", ".join(map(sql_text, sorted(replaced | work.sizes.keys())))
+        names = ", ".join(map(sql_text, sorted(replaced | redone.sizes.keys())))
         lake.overwrite(POSTS, posts, where=f"batch_id IN ({names})")
     else:
         lake.append(POSTS, posts)
         lake.compact_if_fragmented(POSTS)
-    return work
+    return redone
 
 
-def _conversion_version(settings: TransformSettings) -> str:
-    chosen = fingerprint(sorted(settings.math_sites), settings.fidelity_sample, settings.fidelity_seed)
-    return f"{converter_version()}-{chosen}"
+def _conversion_version(settings: ConversionSettings) -> str:
+    return f"{converter_version()}-{settings_digest(settings)}"
 
 
-def _redone(
-    lake: Lake, batches: Batches, work: Work, converter: Converter | None
+def _new_posts(
+    lake: Lake, batches: Batches, redone: Redone, converter: Converter | None
 ) -> Iterator[tuple[Mapped, str]]:
     """Each kind of work, with the version of the parser that its posts are from."""
-    if work.pages:
-        yield parsing(_only(lake.read(RAW_PAGES), work.pages, batches.pages), converter), parser_version()
-    if work.dumps:
-        posts = dump_posts(_only(lake.read(RAW_DUMPS), work.dumps))
+    if redone.pages:
+        yield parsing(_only(lake.read(RAW_PAGES), redone.pages, batches.pages), converter), parser_version()
+    if redone.dumps:
+        posts = dump_posts(_only(lake.read(RAW_DUMPS), redone.dumps))
         mapped = converting(posts, converter) if converter else Mapped(posts, iter, POST_SCHEMA)
         yield mapped, dump_reader_version()
     for source, parser in ((batches.pages, parser_version()), (batches.dumps, dump_reader_version())):
-        if converter and (names := work.reconverted.keys() & source.keys()):
+        if converter and (names := redone.reconverted.keys() & source.keys()):
             yield converting(_only(lake.read(POSTS), names, batches.stored), converter), parser
 
 

@@ -1,0 +1,69 @@
+"""Which commands may use a lake at the same time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from pyspark.sql import functions as F
+
+from stackcorpus.lake import Lake, open_lake
+from stackcorpus.settings import LakeSettings, is_catalog_schema
+from stackcorpus.spark.boundary import frame_of
+from stackcorpus.spark.lock import ClaimFiles, Claims, claimed
+from stackcorpus.storage import Place
+from stackcorpus.tables import LOCKS
+
+# A crawl takes weeks, and writes only raw rows. An export reads one fixed version of the threads.
+_BESIDE_A_WRITER = ("fetch", "export")
+_HELD: ContextVar[frozenset[str]] = ContextVar("held", default=frozenset())
+
+
+@contextmanager
+def holding(lake: Lake | LakeSettings, command: str) -> Iterator[None]:
+    """Refuses a second writer. A stage within a command that holds the lake needs no hold of its own."""
+    location = lake.location if isinstance(lake, Lake) else lake.lake
+    if location in _HELD.get():
+        yield
+        return
+
+    def is_rival(other: str) -> bool:
+        return "clean" in (command, other) or {command, other}.isdisjoint(_BESIDE_A_WRITER)
+
+    with claimed(_claims(lake, location), location, command, is_rival):
+        before = _HELD.set(_HELD.get() | ({location} if is_rival("build") else set()))
+        try:
+            yield
+        finally:
+            _HELD.reset(before)
+
+
+def _claims(lake: Lake | LakeSettings, location: str) -> Claims:
+    if not is_catalog_schema(location):
+        return ClaimFiles(Place(location))
+    return _ClaimRows(lake if isinstance(lake, Lake) else open_lake(lake, create=True))
+
+
+@dataclass(frozen=True)
+class _ClaimRows:
+    """A catalogue has no folder. Rows are only appended, since appends never conflict."""
+
+    lake: Lake
+
+    def renew(self, name: str) -> None:
+        self._append(name, is_removed=False)
+
+    def remove(self, name: str) -> None:
+        self._append(name, is_removed=True)
+
+    def times(self) -> dict[str, float]:
+        claims = (
+            self.lake.read(LOCKS)
+            .groupBy("name")
+            .agg(F.max("at").alias("at"), F.max("is_removed").alias("gone"))
+        )
+        return dict(claims.where(~F.col("gone")).select("name", "at").collect())
+
+    def _append(self, name: str, is_removed: bool) -> None:
+        row = frame_of(self.lake.spark, [{"name": name, "is_removed": is_removed}], LOCKS.schema)
+        self.lake.append(LOCKS, row.withColumn("at", F.current_timestamp().cast("double")))
