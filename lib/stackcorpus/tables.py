@@ -13,6 +13,7 @@ from stackcorpus.model.dump_row import DumpRow
 from stackcorpus.model.posts import Origin, Post
 from stackcorpus.model.record import Thread
 from stackcorpus.model.schemas import arrow_schema
+from stackcorpus.model.site_size import SiteSize
 
 # Format 2 only adds columns and tables, so an older table is read with nulls and upgraded by its next write.
 FORMAT_VERSION = 2
@@ -89,6 +90,8 @@ RAW_PAGES = Table("raw_pages", arrow_schema(Capture), keys=("batch_id", "site", 
 POSTS = Table("posts", arrow_schema(Origin, Post, Parsed, Converted), keys=("batch_id",))
 THREADS = Table("threads", arrow_schema(Thread, Account, Assembled), keys=("site", "question_id"))
 FORGOTTEN = Table("forgotten", arrow_schema(ForgetRequest))
+RELEASED = Table("released", arrow_schema(SiteSize))
+PREPARED = Table("prepared", THREADS.schema)  # What an own step or --redact made, while it is being exported.
 CONVERSION = Table("conversion_settings", arrow_schema(Remembered))
 LOCKS = Table("locks", arrow_schema(LockRow))  # Only in a catalogue. Elsewhere a lock is a file.
 
