@@ -34,6 +34,7 @@ def run(lake, capsys):
 @pytest.fixture(params=["with Spark", "without Spark"])
 def either_way(request, monkeypatch, as_on_a_cluster):
     monkeypatch.setattr(command, "is_spark_given", lambda _: request.param == "with Spark")
+    return request.param
 
 
 def stored_ids(lake):
@@ -56,7 +57,7 @@ def test_only_a_newer_dump_replaces_a_site_and_a_damaged_one_changes_nothing(lak
     ]
 
     new = write_tables(tmp_path / "new" / SITE, Posts=[question(2, **NEWER)])
-    run(new)
+    assert "It replaces the tables of 2010-01-02, with rows: 1 Posts, 1 Comments" in run(new, "--replace")
     assert "The dump of 2010-01-02 was left out" in run(old)
     assert stored_ids(lake) == [("cooking", "Posts", 2), ("superuser", "Posts", 5)]
 
@@ -69,17 +70,13 @@ def test_only_a_newer_dump_replaces_a_site_and_a_damaged_one_changes_nothing(lak
     assert lake.version(RAW_DUMPS) == version
 
 
-@pytest.mark.usefixtures("either_way")
 def test_archives_of_one_table_each_may_come_in_several_commands(lake, run, tmp_path):
     comments = write_archive(tmp_path / "stackoverflow.com-Comments.7z", Comments=[comment(3, 1)])
     posts = write_archive(tmp_path / "stackoverflow.com-Posts.7z", Posts=[question(1)])
     assert "No Posts" in run(comments)
     assert dump_sizes(lake) == {}
-    # It waits in one batch with the comments, and is then parted from them.
-    run(write_archive(tmp_path / "stackoverflow.com-Users.7z", Users=[user(7, **NEWER)]))
-    assert "Users of 2024-01-01 will count once" in run(posts)
-    assert len(dump_sizes(lake)) == 1
-    run(posts, comments, tmp_path / "stackoverflow.com-Users.7z")
+    run(posts)
+    run(write_archive(tmp_path / "stackoverflow.com-Users.7z", Users=[user(7)]))
     assert stored_ids(lake) == [
         ("stackoverflow", *row) for row in [("Comments", 3), ("Posts", 1), ("Users", 7)]
     ]
@@ -87,6 +84,31 @@ def test_archives_of_one_table_each_may_come_in_several_commands(lake, run, tmp_
         dump_sizes(lake)
     )
     assert "already in the lake" in run(posts, comments)
+
+    older = dump_sizes(lake)
+    write_archive(posts, Posts=[question(2, **NEWER)])
+    assert "waiting for Comments, Users" in run(posts)
+    assert dump_sizes(lake) == older
+    write_archive(comments, Comments=[comment(4, 2, **NEWER)])
+    run(comments, write_archive(tmp_path / "stackoverflow.com-Users.7z", Users=[user(8, **NEWER)]))
+    assert [number for *_, number in stored_ids(lake)] == [4, 2, 8]
+
+
+def test_a_poorer_dump_is_refused_and_an_older_one_needs_replace(lake, run, tmp_path, capsys, either_way):
+    full = write_tables(tmp_path / "full" / SITE, Posts=[question(1), question(2)], Users=[user(7)])
+    run(full)
+    rows, files = stored_ids(lake), sorted(tmp_path.glob("lake/**/*"))
+    poor = write_tables(tmp_path / "poor" / SITE, Posts=[question(3, **NEWER)])
+    with pytest.raises(SystemExit, match="1"):
+        run(poor, write_tables(tmp_path / "askubuntu.com", Posts=[question(1)]))
+    assert f"{SITE} has no Users, 1 Posts instead of 2" in capsys.readouterr().err
+    assert stored_ids(lake) == rows
+    if either_way == "without Spark":
+        assert sorted(tmp_path.glob("lake/**/*")) == files
+        run(poor, "--replace")
+        assert "Add --replace to use it" in run(full)
+        run(full, "--replace")
+        assert stored_ids(lake) == rows
 
 
 def test_of_two_captures_the_newer_readable_one_stays(lake, run, tmp_path):

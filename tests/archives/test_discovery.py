@@ -5,7 +5,7 @@ from pyarrow import fs
 
 from stackcorpus import storage
 from stackcorpus.archives.discovery import find_inputs
-from stackcorpus.archives.settings import ImportSettings
+from stackcorpus.cli.options import read_settings
 from stackcorpus.errors import UsageError
 from stackcorpus.storage import Place
 from support.archives import SITE, write_archive, write_tables
@@ -77,9 +77,12 @@ def test_a_missing_path_or_an_empty_folder_is_a_usage_error(tmp_path):
         dumps_in(tmp_path)
 
 
-@pytest.mark.parametrize(("given", "site"), [([SITE], SITE), ([SITE, "superuser.com"], None), ("all", None)])
-def test_a_crawls_sites_in_a_shared_config_file_do_no_harm(given, site):
-    assert ImportSettings(lake="lake", paths=["pages"], site=given).site == site
+def test_only_the_command_line_names_a_dump_or_accepts_a_loss(tmp_path, monkeypatch):
+    (config := tmp_path / "laptop.toml").write_text(f'site = ["{SITE}"]\nreplace = true')
+    monkeypatch.setenv("STACKCORPUS_SITE", SITE)
+    settings = read_settings("import", ["--config", str(config), "--lake", "lake", "folder"])
+    assert (settings.site, settings.replace) == (None, False)
+    assert read_settings("import", ["--site", SITE, "--lake", "lake", "folder"]).site == SITE
 
 
 def test_any_name_can_be_reached_below_a_uri(tmp_path):

@@ -10,7 +10,7 @@ from warcio.warcwriter import WARCWriter
 
 from stackcorpus.archives.discovery import find_inputs
 from stackcorpus.archives.dumps.files import pieces_of
-from stackcorpus.archives.dumps.importing import Work, raw_batches
+from stackcorpus.archives.dumps.importing import Reading, raw_batches
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Website
 
@@ -69,7 +69,9 @@ def raw_rows(path, piece_bytes=2**30, notes=False):
     """What an import would store, without the nulls."""
     (dump,) = find_inputs([str(path)], SITE).dumps
     pieces = pieces_of(dump.files.values(), piece_bytes)
-    rows = [row for piece in pieces for b in raw_batches(Work(SITE, "b", 1, piece)) for row in b.to_pylist()]
+    rows = [
+        row for piece in pieces for b in raw_batches(Reading(SITE, "b", 1, piece)) for row in b.to_pylist()
+    ]
     return [{k: v for k, v in row.items() if v is not None} for row in rows if bool(row["note"]) == notes]
 
 

@@ -1,11 +1,7 @@
 """`stackcorpus import`."""
 
-from collections.abc import Iterator
-
 from stackcorpus.archives.discovery import Inputs, find_inputs
-from stackcorpus.archives.dumps.holdings import Tables, snapshot_of
-from stackcorpus.archives.dumps.importing import DumpsImported, import_dumps
-from stackcorpus.archives.dumps.summary import WITHOUT, describe
+from stackcorpus.archives.dumps.importing import import_dumps
 from stackcorpus.archives.pages.importing import batch_contents, import_pages
 from stackcorpus.archives.pages.superseded import delete_superseded
 from stackcorpus.archives.settings import ImportSettings
@@ -35,9 +31,9 @@ def _import(settings: ImportSettings, inputs: Inputs) -> None:
     lake = _open(settings)
     if inputs.dumps:
         with step(f"Reading {counted(len(inputs.dumps), 'dump')}"):
-            imported = import_dumps(lake, inputs.dumps)
-        for site in sorted({dump.site for dump in inputs.dumps}):
-            print(*_dump_lines(site, imported), sep="\n  ")
+            sites = import_dumps(lake, inputs.dumps, replace=settings.replace)
+        for lines in sites:
+            print(*lines, sep="\n  ")
     if inputs.pages or inputs.warcs:
         with step(f"Reading {_files(inputs)}"):
             lines = _import_pages(lake.with_spark(), inputs)
@@ -80,31 +76,3 @@ def _import_pages(lake: Lake, inputs: Inputs) -> list[str]:
         lines.append(f"{counted(deleted, 'older capture')} gave way to a newer one of the same page")
     lake.compact_if_fragmented(RAW_PAGES)
     return lines
-
-
-def _dump_lines(site: str, imported: DumpsImported) -> Iterator[str]:
-    holding = imported.holdings[site]
-    added = [table for table in imported.added if table.site == site]
-    kept = [table for table in added if table in (*holding.current.values(), *holding.waiting.values())]
-    held = holding.current or holding.waiting
-    summary = describe(site, held)
-    state = "imported" if kept else "unchanged" if added else "already in the lake"
-    rows = ", ".join(f"{count:,} {table}" for table, count in summary["rows"].items())
-    yield f"{site}: {state}. Dump of {_day(held)}, with rows: {rows}"
-    for batch_id in sorted({table.batch_id for table in added} - {table.batch_id for table in kept}):
-        dropped = {table.table: table for table in added if table.batch_id == batch_id}
-        yield f"The dump of {_day(dropped)} was left out, as this one is as new or newer."
-        if "Posts" not in dropped:
-            yield f"If {', '.join(dropped)} is of this dump, import it in one command with Posts."
-    if bad := summary["quarantined_rows"]:
-        yield f"{counted(bad, 'row')} quarantined; `build` names the reasons."
-    for table, cost in (
-        summary["missing_tables"].items() if holding.current else [("Posts", WITHOUT["Posts"])]
-    ):
-        yield f"No {table}: {cost}."
-    if holding.current and holding.waiting:
-        yield f"{', '.join(holding.waiting)} of {_day(holding.waiting)} will count once Posts follows."
-
-
-def _day(tables: Tables) -> str:
-    return (snapshot_of(tables.values()) or "no date").partition("T")[0]

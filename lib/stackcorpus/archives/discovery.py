@@ -102,7 +102,14 @@ def _dumps(files: list[TableFile], given_site: str | None) -> list[Dump]:
     if given_site and groups and not unnamed and all(site != given_site for site, _ in groups):
         named, home = next(iter(groups))
         raise UsageError(f"--site says {given_site}, but {home} is named after {named}. Change one of them.")
-    return [Dump(site or given_site or "", tables) for (site, _), tables in groups.items()]
+    return [
+        Dump(site or given_site or "", tables, all(map(_is_one_table_archive, tables.values())))
+        for (site, _), tables in groups.items()
+    ]
+
+
+def _is_one_table_archive(file: TableFile) -> bool:
+    return bool(file.member and _ONE_TABLE_ARCHIVE.search(posixpath.basename(file.location)))
 
 
 def _named_site(file: TableFile) -> str | None:
@@ -114,7 +121,6 @@ def _named_site(file: TableFile) -> str | None:
 
 def _home(file: TableFile) -> str:
     """What the files of one dump have in common."""
-    folder, name = posixpath.split(file.location)
-    if file.member is None or _ONE_TABLE_ARCHIVE.search(name):
-        return folder
+    if file.member is None or _is_one_table_archive(file):
+        return posixpath.dirname(file.location)
     return posixpath.join(file.location, posixpath.dirname(file.member)).rstrip("/")

@@ -8,9 +8,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from stackcorpus.archives.dumps import history
-from stackcorpus.archives.dumps.holdings import holdings_of
-from stackcorpus.archives.dumps.summary import stored_tables
-from stackcorpus.errors import StackcorpusError
+from stackcorpus.archives.dumps.stored import by_site, stored_tables
 from stackcorpus.lake import Lake
 from stackcorpus.model import dump_row as tables
 from stackcorpus.model.dump_row import ANSWER, QUESTION
@@ -22,13 +20,9 @@ _EVENT = ("creation_date", "id", "type_id", "user_id", "revision", "detail", "or
 
 
 def dump_sizes(lake: Lake) -> dict[str, int]:
-    """For each batch that stands for a site, how many rows `dump_posts` gives."""
-    sizes: dict[str, int] = {}
-    for site, holding in holdings_of(stored_tables(lake)).items():
-        batch_ids = {table.batch_id for table in holding.current.values()}
-        if len(batch_ids) > 1:
-            raise StackcorpusError(f"An import of {site} was interrupted. Run that `import` again.")
-        sizes |= dict.fromkeys(batch_ids, sum(table.posts for table in holding.current.values()))
+    """For the batch of each site's current dump, how many rows `dump_posts` gives."""
+    current = (dumps.current for dumps in by_site(stored_tables(lake)).values() if dumps.current)
+    sizes = {dump["Posts"].batch_id: sum(table.posts for table in dump.values()) for dump in current}
     return {batch_id: size for batch_id, size in sizes.items() if size}
 
 

@@ -45,6 +45,7 @@ class TableFile:
 class Dump:
     site: str
     files: dict[DumpTable, TableFile]
+    is_part: bool = False  # Each file is an archive of one table, as Stack Overflow's are.
 
     @property
     def fingerprints(self) -> dict[DumpTable, str]:

@@ -1,8 +1,7 @@
-"""Dumps -> raw_dumps. One commit adds them all; a second drops what they replace."""
+"""Dumps -> raw_dumps. One commit adds them all, and a second drops what they replace."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
@@ -11,18 +10,22 @@ from operator import itemgetter
 import pyarrow as pa
 from pyspark.sql import functions as F
 
+from stackcorpus.archives.dumps.choice import Given, choose
 from stackcorpus.archives.dumps.files import Dump, Piece, pieces_of, read_piece
-from stackcorpus.archives.dumps.holdings import (
-    Holding,
+from stackcorpus.archives.dumps.rows import decode
+from stackcorpus.archives.dumps.stored import (
+    SiteDumps,
     StoredTable,
     Tables,
     batch_id_of,
-    batches_of,
-    holdings_of,
+    by_site,
+    stored_tables,
+    tables_noted_in,
 )
-from stackcorpus.archives.dumps.rows import decode
-from stackcorpus.archives.dumps.summary import stored_tables
-from stackcorpus.lake import Appendable, sql_text
+from stackcorpus.archives.dumps.summary import import_lines
+from stackcorpus.errors import StackcorpusError
+from stackcorpus.lake import Appendable, Lake, Part, sql_text
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.dump_row import Note
 from stackcorpus.tables import RAW_DUMPS
 
@@ -30,8 +33,14 @@ TASK_BYTES = 128 * 2**20
 _COST_OF_UNPACKING = 4  # A packed byte takes about as long as this many plain ones.
 
 
+class PoorerDumpError(StackcorpusError):
+    """A dump would replace a fuller one."""
+
+
 @dataclass(frozen=True)
-class Work:
+class Reading:
+    """A piece to read, and the labels that its rows get."""
+
     site: str
     batch_id: str
     sequence: int
@@ -42,60 +51,92 @@ class Work:
         return self.piece.size * (_COST_OF_UNPACKING if self.piece.files[0].member else 1)
 
 
-@dataclass
-class DumpsImported:
-    holdings: dict[str, Holding]
-    added: list[StoredTable]  # What this import read, whether it was kept or not.
-
-
-def import_dumps(lake: Appendable, dumps: Sequence[Dump], task_bytes: int = TASK_BYTES) -> DumpsImported:
+def import_dumps(
+    lake: Appendable, dumps: Sequence[Dump], task_bytes: int = TASK_BYTES, *, replace: bool = False
+) -> list[list[str]]:
+    """Returns the summary's lines for each site."""
     stored = stored_tables(lake)
-    work = list(_work_to_do(dumps, stored, task_bytes))
-    if work:
-        lake.append_parts(
-            RAW_DUMPS, [partial(_batches_of_task, task) for task in _in_tasks(work, task_bytes)]
-        )
+    before = by_site(stored)
+    new = {batch_id_of(d.site, d.fingerprints): d for d in dumps if not _stored_copy(d, before)}
+    if new:
+        first = max((table.sequence for table in stored), default=0) + 1
+        readings = [
+            Reading(dump.site, batch_id, sequence, piece)
+            for sequence, (batch_id, dump) in enumerate(new.items(), first)
+            for piece in pieces_of(dump.files.values(), task_bytes)
+        ]
+        parts: list[Part] = [partial(_batches_of_task, task) for task in _in_tasks(readings, task_bytes)]
+        if not isinstance(lake, Lake):
+            parts = _checked(parts, lambda read: _chosen(before, _given(dumps, [*stored, *read]), replace))
+        lake.append_parts(RAW_DUMPS, parts)
         stored = stored_tables(lake)
-    holdings = holdings_of(stored)
-    _settle(lake, stored, [tables for h in holdings.values() for tables in (h.current, h.waiting) if tables])
-    read = {item.batch_id for item in work}
-    return DumpsImported(holdings, [table for table in stored if table.batch_id in read])
+    given = _given(dumps, stored)
+    try:
+        after = _chosen(before, given, replace)
+    except PoorerDumpError:
+        if new:
+            lake.with_spark().delete(RAW_DUMPS, _among(set(new)))
+        raise
+    batches = [tables for site, found in by_site(stored).items() if site in given for tables in found.all]
+    _keep_only(lake, batches, [tables for kept in after.values() for tables in kept.all])
+    return [list(import_lines(site, before[site], after[site], given[site])) for site in given]
 
 
-def _work_to_do(dumps: Sequence[Dump], stored: list[StoredTable], piece_bytes: int) -> Iterator[Work]:
-    # A batch whose id no longer follows from its files was read by an earlier stackcorpus.
-    current = (
-        tables for tables in batches_of(stored) if next(iter(tables.values())).batch_id == _batch_id(tables)
-    )
-    held: dict[str, list[set[tuple[str, str]]]] = defaultdict(list)
-    for tables in current:
-        held[next(iter(tables.values())).site].append({(t.table, t.fingerprint) for t in tables.values()})
-    distinct = {batch_id_of(dump.site, dump.fingerprints): dump for dump in dumps}
-    missing = {
-        batch_id: dump
-        for batch_id, dump in distinct.items()
-        # Tables that are held apart are read again, since naming them together makes them one dump.
-        if not any(batch.issuperset(dump.fingerprints.items()) for batch in held[dump.site])
-    }
-    sequences = [0, *(table.sequence for table in stored)]
-    # Of two dumps that are equally new the later import wins, unless this command also names the other.
-    named_and_held = {dump.site for batch_id, dump in distinct.items() if batch_id not in missing}
-    for number, (batch_id, dump) in enumerate(missing.items(), 1):
-        sequence = min(sequences) - number if dump.site in named_and_held else max(sequences) + number
-        for piece in pieces_of(dump.files.values(), piece_bytes):
-            yield Work(dump.site, batch_id, sequence, piece)
+def _stored_copy(dump: Dump, sites: dict[str, SiteDumps]) -> Tables:
+    """The batch that has all the dump's files, if any. Naming tables together makes them one dump, so
+    those that are stored apart are read again. So is a batch that an earlier stackcorpus read otherwise."""
+    for tables in sites[dump.site].all:
+        has_files = dump.fingerprints.items() <= {(name, t.fingerprint) for name, t in tables.items()}
+        if has_files and _stored_ids(tables) == {_batch_id(tables)}:
+            return tables
+    return {}
 
 
-def _batch_id(tables: Tables) -> str:
-    site = next(iter(tables.values())).site
-    return batch_id_of(site, {name: table.fingerprint for name, table in tables.items()})
+def _given(dumps: Sequence[Dump], stored: list[StoredTable]) -> dict[str, list[Given]]:
+    sites = by_site(stored)
+    given: dict[str, list[Given]] = {}
+    for dump in sorted(dumps, key=lambda dump: dump.site):
+        given.setdefault(dump.site, []).append(Given(_stored_copy(dump, sites), dump.is_part))
+    return given
 
 
-def _in_tasks(work: list[Work], task_bytes: int) -> list[list[Work]]:
+def _chosen(
+    before: dict[str, SiteDumps], given: dict[str, list[Given]], replace: bool
+) -> dict[str, SiteDumps]:
+    choices = {site: choose(before[site], named, replace) for site, named in given.items()}
+    if refused := [
+        f"that of {site} has {lack}" for site, choice in choices.items() for lack in choice.refusals
+    ]:
+        raise PoorerDumpError(
+            f"A dump would replace a fuller one, so nothing was imported: {'; '.join(refused)}.\n"
+            "Import the complete dump, or add --replace to accept the loss."
+        )
+    return {site: choice.kept for site, choice in choices.items()}
+
+
+def _checked(parts: list[Part], check: Callable[[list[StoredTable]], object]) -> list[Part]:
+    """For parts that run in this process. The last to end checks the notes of all, so that a refusal comes
+    before the commit. Spark's tasks cannot see each other, so their rows are stored and deleted again."""
+    notes: list[Row] = []
+    ended: list[Part] = []
+
+    def watched(part: Part) -> Iterator[pa.RecordBatch]:
+        for batch in part():
+            if batch["note"].null_count < len(batch):
+                notes.extend(batch.to_pylist())
+            yield batch
+        ended.append(part)
+        if len(ended) == len(parts):
+            check(tables_noted_in(notes))
+
+    return [partial(watched, part) for part in parts]
+
+
+def _in_tasks(readings: list[Reading], task_bytes: int) -> list[list[Reading]]:
     """The largest go first, and small ones share a task, so that 360 sites make few tasks and files."""
-    tasks: list[list[Work]] = []
+    tasks: list[list[Reading]] = []
     room = 0
-    for item in sorted(work, key=lambda item: -item.cost):
+    for item in sorted(readings, key=lambda item: -item.cost):
         if item.cost > room or not tasks:
             tasks.append([])
             room = task_bytes
@@ -104,15 +145,15 @@ def _in_tasks(work: list[Work], task_bytes: int) -> list[list[Work]]:
     return tasks
 
 
-def _batches_of_task(task: list[Work]) -> Iterator[pa.RecordBatch]:
+def _batches_of_task(task: list[Reading]) -> Iterator[pa.RecordBatch]:
     return chain.from_iterable(map(raw_batches, task))
 
 
-def raw_batches(work: Work) -> Iterator[pa.RecordBatch]:
-    for file, blocks in groupby(read_piece(work.piece), itemgetter(0)):
-        labels = {"site": work.site, "batch_id": work.batch_id, "dump_table": file.table}
+def raw_batches(reading: Reading) -> Iterator[pa.RecordBatch]:
+    for file, blocks in groupby(read_piece(reading.piece), itemgetter(0)):
+        labels = {"site": reading.site, "batch_id": reading.batch_id, "dump_table": file.table}
         note = Note(
-            rows=0, posts=0, bad_rows=0, newest=None, fingerprint=file.fingerprint, sequence=work.sequence
+            rows=0, posts=0, bad_rows=0, newest=None, fingerprint=file.fingerprint, sequence=reading.sequence
         )
         for rows in (rows for _, rows in blocks if len(rows)):
             decoded = decode(file.table, rows)
@@ -131,26 +172,29 @@ def _batch(labels: dict[str, str], columns: dict[str, pa.Array], count: int) -> 
     return pa.RecordBatch.from_arrays(arrays, schema=RAW_DUMPS.schema)
 
 
-def _settle(lake: Appendable, stored: list[StoredTable], dumps: list[Tables]) -> None:
-    """Leave one batch for each dump that stands. Tables that came in several imports get one id."""
-    untouched: set[str] = set()
-    new_ids: dict[str, str] = {}
-    sizes = Counter(table.batch_id for table in stored)
-    for tables in dumps:
-        batch_ids = {table.batch_id for table in tables.values()}
-        if len(batch_ids) == 1 and sizes[min(batch_ids)] == len(tables):
-            untouched |= batch_ids
-        else:
-            new_ids |= {f"{table.batch_id} {name}": _batch_id(tables) for name, table in tables.items()}
-    replaced = {table.batch_id for table in stored} - untouched
-    if not replaced:
-        return
-    where = f"batch_id IN ({', '.join(map(sql_text, sorted(replaced | set(new_ids.values()))))})"
-    in_spark = lake.with_spark()
-    if not new_ids:
-        in_spark.delete(RAW_DUMPS, where)
-        return
-    lookup = F.create_map(*(F.lit(text) for pair in new_ids.items() for text in pair))
-    new_id = F.try_element_at(lookup, F.concat_ws(" ", "batch_id", "dump_table"))
-    rows = in_spark.read(RAW_DUMPS).where(where).withColumn("batch_id", new_id)
-    in_spark.overwrite(RAW_DUMPS, rows.where(F.col("batch_id").isNotNull()), where)
+def _stored_ids(tables: Tables) -> set[str]:
+    return {table.batch_id for table in tables.values()}
+
+
+def _batch_id(tables: Tables) -> str:
+    site = next(iter(tables.values())).site
+    return batch_id_of(site, {name: table.fingerprint for name, table in tables.items()})
+
+
+def _among(batch_ids: set[str]) -> str:
+    return f"batch_id IN ({', '.join(map(sql_text, sorted(batch_ids)))})"
+
+
+def _keep_only(lake: Appendable, stored: list[Tables], kept: list[Tables]) -> None:
+    """In one commit. Tables that were stored apart and are now one dump get one batch id."""
+    dropped = {batch_id for tables in stored if tables not in kept for batch_id in _stored_ids(tables)}
+    joined = [tables for tables in kept if tables not in stored]
+    new_ids = {f"{t.batch_id} {name}": _batch_id(tables) for tables in joined for name, t in tables.items()}
+    if new_ids:
+        in_spark, where = lake.with_spark(), _among(dropped | set(new_ids.values()))
+        lookup = F.create_map(*(F.lit(text) for pair in new_ids.items() for text in pair))
+        new_id = F.try_element_at(lookup, F.concat_ws(" ", "batch_id", "dump_table"))
+        rows = in_spark.read(RAW_DUMPS).where(where).withColumn("batch_id", new_id)
+        in_spark.overwrite(RAW_DUMPS, rows.where(F.col("batch_id").isNotNull()), where)
+    elif dropped:
+        lake.with_spark().delete(RAW_DUMPS, _among(dropped))

@@ -1,15 +1,16 @@
-"""What the lake holds of dumps, from the few rows that are notes."""
+"""What `import`, `status` and a release's manifest say of the lake's dumps."""
 
-import json
-from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
-from stackcorpus.archives.dumps.holdings import StoredTable, Tables, holdings_of, snapshot_of
-from stackcorpus.lake import Appendable, Lake
-from stackcorpus.model.dump_row import DUMP_TABLES, DumpTable, Note
-from stackcorpus.tables import RAW_DUMPS
+from stackcorpus.archives.dumps.choice import Given
+from stackcorpus.archives.dumps.stored import SiteDumps, Tables, by_site, snapshot_of, stored_tables
+from stackcorpus.lake import Lake
+from stackcorpus.model.dump_row import DUMP_TABLES, DumpTable
+from stackcorpus.progress import counted
 
-WITHOUT: dict[DumpTable, str] = {
+_JOIN_BY_HAND = "If it belongs to this dump, import it in one command with Posts."
+_WITHOUT: dict[DumpTable, str] = {
     "Posts": "there are no threads, so these tables wait until it is imported",
     "Comments": "threads that have comments are held back as not whole",
     "Users": "authors keep their id and profile link, but have no name or reputation",
@@ -18,36 +19,56 @@ WITHOUT: dict[DumpTable, str] = {
 }
 
 
-def stored_tables(lake: Appendable) -> list[StoredTable]:
-    pieces: dict[tuple[str, str, DumpTable, str, int], list[Note]] = defaultdict(list)
-    for row in lake.rows_having(RAW_DUMPS, "note", ("site", "batch_id", "dump_table")):
-        note: Note = json.loads(row["note"])
-        pieces[row["site"], row["batch_id"], row["dump_table"], note["fingerprint"], note["sequence"]].append(
-            note
-        )
-    return [StoredTable(*key, *_totals(notes)) for key, notes in pieces.items()]
+def dump_summary(lake: Lake) -> list[dict[str, Any]]:
+    """For each site, the dump that `build` reads."""
+    return [_describe(site, _shown(dumps)) for site, dumps in by_site(stored_tables(lake)).items()]
 
 
-def _totals(notes: list[Note]) -> tuple[int, int, int, str | None]:
-    return (
-        sum(note["rows"] for note in notes),
-        sum(note["posts"] for note in notes),
-        sum(note["bad_rows"] for note in notes),
-        max(filter(None, (note["newest"] for note in notes)), default=None),
-    )
+def _shown(dumps: SiteDumps) -> Tables:
+    return dumps.current or {name: table for tables in dumps.waiting for name, table in tables.items()}
 
 
-def describe(site: str, tables: Tables) -> dict[str, Any]:
+def _describe(site: str, tables: Tables) -> dict[str, Any]:
     return {
         "site": site,
         "snapshot_date": snapshot_of(tables.values()),
         "rows": {name: tables[name].rows for name in DUMP_TABLES if name in tables},
         "quarantined_rows": sum(table.bad_rows for table in tables.values()),
-        "missing_tables": {name: WITHOUT[name] for name in DUMP_TABLES if name not in tables},
+        "missing_tables": {name: _WITHOUT[name] for name in DUMP_TABLES if name not in tables},
     }
 
 
-def dump_summary(lake: Lake) -> list[dict[str, Any]]:
-    """For each site, the dump that `build` reads."""
-    holdings = holdings_of(stored_tables(lake))
-    return [describe(site, holding.current or holding.waiting) for site, holding in holdings.items()]
+def import_lines(site: str, before: SiteDumps, after: SiteDumps, given: list[Given]) -> Iterator[str]:
+    """What an import did to one site."""
+    kept = {table for tables in after.all for table in tables.values()}
+    left_out = [dump.tables for dump in given if kept.isdisjoint(dump.tables.values())]
+    shown = _shown(after)
+    if after.current != before.current or any(tables not in before.waiting for tables in after.waiting):
+        state = "imported"
+    else:
+        state = "unchanged" if left_out else "already in the lake"
+    yield f"{site}: {state}. Dump of {_day(shown)}, with rows: {_rows(shown)}"
+    for tables in before.all:
+        if replaced := {name: table for name, table in tables.items() if table not in kept}:
+            yield f"It replaces the tables of {_day(replaced)}, with rows: {_rows(replaced)}"
+    for tables in left_out:
+        remedy = "Add --replace to use it." if "Posts" in tables else _JOIN_BY_HAND
+        yield f"The dump of {_day(tables)} was left out, as this one is as new or newer. {remedy}"
+    if bad := sum(table.bad_rows for table in shown.values()):
+        yield f"{counted(bad, 'row')} quarantined; `build` names the reasons."
+    for name in DUMP_TABLES if after.current else ("Posts",):
+        if name not in shown:
+            yield f"No {name}: {_WITHOUT[name]}."
+    if after.current and after.waiting:
+        waiting = _shown(SiteDumps(waiting=after.waiting))
+        awaited = ", ".join(name for name in after.current if name not in waiting) or "the rest of its dump"
+        yield f"Stored, and waiting for {awaited}: {_rows(waiting)} of {_day(waiting)}."
+        yield "Tables that you import in one command, from one folder, always count as one dump."
+
+
+def _day(tables: Tables) -> str:
+    return (snapshot_of(tables.values()) or "no date").partition("T")[0]
+
+
+def _rows(tables: Tables) -> str:
+    return ", ".join(f"{tables[name].rows:,} {name}" for name in DUMP_TABLES if name in tables)
