@@ -4,7 +4,7 @@ from pyspark.sql import functions as F
 from stackcorpus.cli.failures import explain_failure
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.spark.boundary import map_rows
-from stackcorpus.spark.process_log import process_log
+from stackcorpus.spark.own_files import process_log
 from stackcorpus.tables import FORGOTTEN
 
 

@@ -4,7 +4,7 @@ import re
 import traceback
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.spark.process_log import process_log
+from stackcorpus.spark.own_files import process_log
 
 _OURS_IN_A_TASK = re.compile(r"^stackcorpus\.[\w.]+Error: (.+)", re.MULTILINE)
 _CAUSE = re.compile(r"^(?:Caused by: |: )?[\w.$]+(?:Error|Exception): (.+)", re.MULTILINE)

@@ -11,10 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pyspark
-from platformdirs import user_cache_path
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import say
+from stackcorpus.spark.own_files import cached
 
 OLDEST_JAVA = 17
 SPARK_HOME = Path(os.environ.get("SPARK_HOME") or Path(pyspark.__file__).parent)
@@ -57,7 +57,7 @@ def session_jars(folder: Path | None = None, locations: Collection[str] = ()) ->
 
 def _resolved(package: str) -> list[Path]:
     """Have Spark resolve a package once. Later starts are quicker, quiet and need no network."""
-    kept = user_cache_path("stackcorpus", ensure_exists=True) / package.replace(":", "_")
+    kept = cached(package.replace(":", "_"))
     if not kept.is_dir():
         say(f"Downloading {package} from Maven (first run only)")
         with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:

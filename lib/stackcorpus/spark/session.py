@@ -1,8 +1,10 @@
 """Uses the Spark session that exists, and configures one only when we start it."""
 
+import atexit
 import os
 import signal
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,11 +12,11 @@ from pathlib import Path
 from pyspark import SparkConf
 from pyspark.sql import SparkSession
 
-from stackcorpus.errors import StackcorpusError
-from stackcorpus.settings import SparkSettings, is_catalog_schema
+from stackcorpus.errors import StackcorpusError, UsageError
+from stackcorpus.settings import SparkSettings, is_catalog_schema, is_uri
 from stackcorpus.spark.background_import import importing
 from stackcorpus.spark.jars import require_java, session_jars
-from stackcorpus.spark.process_log import process_log
+from stackcorpus.spark.own_files import process_log
 from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM
 
 _REMOTE = ("SPARK_REMOTE", "DATABRICKS_RUNTIME_VERSION")
@@ -39,34 +41,35 @@ def spark_session(settings: SparkSettings | None = None, *locations: str) -> Spa
     if active := SparkSession.getActiveSession():
         return active
     settings = settings or SparkSettings()
-    builder = SparkSession.builder.appName("stackcorpus")
     if any(name in os.environ for name in _REMOTE):
         return SparkSession.builder.getOrCreate()
     if _SUBMITTED in os.environ:
-        return builder.config(map={**_missing_under_spark_submit(), **settings.spark}).getOrCreate()
-    require_java()
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    builder = builder.config(map={**_own_properties(settings, locations), **settings.spark})
-    try:
-        with importing("pandas"), _children_writing_to(process_log()), _same_ctrl_c():
-            return builder.getOrCreate()
-    except Exception as error:
-        raise StackcorpusError(f"Spark did not start. Its log is {process_log()}.") from error
+        return _join_spark_submit(settings, locations)
+    return _start(settings, locations)
 
 
-def _missing_under_spark_submit() -> dict[str, str]:
+def _join_spark_submit(settings: SparkSettings, locations: tuple[str, ...]) -> SparkSession:
     from pyspark import SparkContext
 
     SparkContext._ensure_initialized()  # Until then, SparkConf cannot see what spark-submit was given.
     given = SparkConf()
     is_local = (given.get("spark.master") or "local").startswith("local")
-    wanted = DELTA | (LOCAL if is_local else {})
-    return {key: value for key, value in wanted.items() if not given.contains(key)}
+    wanted = DELTA | (LOCAL if is_local else {}) | _warehouse(locations)
+    spark = _session(
+        {key: value for key, value in wanted.items() if not given.contains(key)} | settings.spark
+    )
+    for location in locations:
+        if not location.isascii() and not is_uri(location) and not _reads_utf8_paths(spark):
+            raise UsageError(
+                f"Java cannot read {location} in this locale. Set LC_ALL=C.UTF-8 for spark-submit."
+            )
+    return spark
 
 
-def _own_properties(settings: SparkSettings, locations: tuple[str, ...]) -> dict[str, str]:
+def _start(settings: SparkSettings, locations: tuple[str, ...]) -> SparkSession:
+    require_java()
     jars = [str(jar) for jar in session_jars(settings.jars, locations)]
-    properties = dict(DELTA)
+    properties = DELTA | _warehouse(locations)
     if settings.spark.get("spark.master", "local").startswith("local"):
         properties |= LOCAL | OWN_JVM | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
     else:
@@ -74,7 +77,37 @@ def _own_properties(settings: SparkSettings, locations: tuple[str, ...]) -> dict
     if any(map(is_catalog_schema, locations)):
         # Spark's default catalogue forgets its tables when the process ends.
         properties["spark.sql.catalogImplementation"] = "hive"
-    return properties
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    if sys.flags.utf8_mode:  # In the C locale, Python takes paths as UTF-8. Java has to be told.
+        os.environ["LC_ALL"] = "C.UTF-8"
+    try:
+        with importing("pandas"), _children_writing_to(process_log()), _same_ctrl_c():
+            return _session(properties | settings.spark)
+    except Exception as error:
+        raise StackcorpusError(f"Spark did not start. Its log is {process_log()}.") from error
+
+
+def _session(properties: dict[str, str]) -> SparkSession:
+    return SparkSession.builder.appName("stackcorpus").config(map={**properties}).getOrCreate()
+
+
+def _warehouse(locations: tuple[str, ...]) -> dict[str, str]:
+    """Spark makes spark-warehouse/ in the current folder, though only a lake in a catalogue uses it."""
+    if any(map(is_catalog_schema, locations)):
+        return {}
+    folder = tempfile.mkdtemp(prefix="spark-warehouse-")
+    atexit.register(_remove_if_empty, folder)
+    return {"spark.sql.warehouse.dir": folder}
+
+
+def _remove_if_empty(folder: str) -> None:
+    with suppress(OSError):
+        os.rmdir(folder)
+
+
+def _reads_utf8_paths(spark: SparkSession) -> bool:
+    query = "SELECT reflect('java.lang.System', 'getProperty', 'sun.jnu.encoding') = 'UTF-8'"
+    return bool(spark.sql(query).collect()[0][0])
 
 
 @contextmanager
