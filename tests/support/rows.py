@@ -19,7 +19,7 @@ SCHEMA = pa.schema(
 
 
 def assembled(rows, forgotten=None, batch_rows=None):
-    table = pa.Table.from_pylist([row | {"group": row["question_id"]} for row in rows], SCHEMA)
+    table = pa.Table.from_pylist([row | {"group": row["question_id"] or 0} for row in rows], SCHEMA)
     batches = assemble_batches(table.to_batches(batch_rows), {SITE: forgotten} if forgotten else {})
     return [thread for batch in batches for thread in batch.to_pylist()]
 

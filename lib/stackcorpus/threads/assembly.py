@@ -12,6 +12,8 @@ from stackcorpus.threads.outlines import Outline, missing_from, outline_of
 from stackcorpus.threads.versions import Version, capture_time, versions_of
 
 _PLURALS: dict[str | None, Any] = {"question": "questions", "answer": "answers", "comment": "comments"}
+# The lists of losses would give a quarantined row's link.
+_AS_FORGOTTEN: Any = {"fate": "held_back", "reason": "forgotten", "detail": None}
 
 
 class Candidate(NamedTuple):
@@ -37,9 +39,18 @@ def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row 
     if not live and not pages:
         return None
     posts = [row for row in live if not row["problem"]]
-    losses = [_quarantined(row, captures) for row in (*live, *pages) if row["problem"]]
+    is_forgotten = forgotten is not None and _is_forgotten(rows[0]["question_id"], live, forgotten)
+    losses = []
+    for row in (*live, *pages):
+        if row["problem"]:
+            loss = _quarantined(row, captures)
+            is_covered = is_forgotten or (forgotten is not None and _is_covered(row, live, forgotten))
+            losses.append(loss | _AS_FORGOTTEN if is_covered else loss)
 
-    versions, if_none = versions_of(posts, pages), "missing-question"
+    if is_forgotten:
+        versions, if_none = [], "forgotten"
+    else:
+        versions, if_none = versions_of(posts, pages), "missing-question"
     if versions and tombstones:
         gone_at, if_none = max((capture_time(gone), gone["problem"] or "deleted") for gone in tombstones)
         versions = [version for version in versions if version.time > gone_at]
@@ -49,14 +60,30 @@ def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row 
     return thread
 
 
+def _is_forgotten(question_id: int | None, rows: list[Row], forgotten: Forgotten) -> bool:
+    """Whether the whole thread goes, also when its question is damaged, deleted or missing."""
+    if question_id is None:
+        return any(_is_covered(row, rows, forgotten) for row in rows)
+    questions = (row for row in rows if row["kind"] == "question")
+    is_named = question_id in forgotten.questions or question_id in forgotten.answers
+    return is_named or any(map(forgotten.covers, questions))
+
+
+def _is_covered(row: Row, thread: list[Row], forgotten: Forgotten) -> bool:
+    """Whether a post, or a list of comments, is forgotten or stands under a post that is."""
+    post_id = row["post_id"]
+    parents = (other for other in thread if other["post_id"] == post_id and other["kind"] == "answer")
+    is_named = post_id in forgotten.questions or post_id in forgotten.answers
+    return is_named or any(map(forgotten.covers, (row, *parents)))
+
+
 def _outcome(
     versions: list[Version], posts: list[Row], forgotten: Forgotten | None, losses: list[Loss], if_none: str
 ) -> Row:
     if not versions:
-        reason = if_none if posts or not losses else "quarantined"
+        is_unread = losses and not posts and if_none != "forgotten"
+        reason = "quarantined" if is_unread else if_none
         return _no_record(reason, posts, losses, _fidelity([]))
-    if forgotten and any(forgotten.covers(version.question) for version in versions):
-        return _no_record("forgotten", posts, losses, _fidelity([]))
 
     chosen, *others = [_candidate(version, forgotten) for version in versions]
     if others:
