@@ -10,7 +10,8 @@ import zstandard
 
 Outcome = Literal[
     "ok",  # A page, in `body`.
-    "gone",  # Deleted, merged or migrated. For a question, a tombstone that also beats an older dump.
+    "missing",  # The site said once that it has no such question. Its stored thread still ships.
+    "gone",  # For a question, a tombstone: it hides every older version of the thread, a dump's too.
     "failed",  # An attempt that brought no page.
     "unreadable",  # An imported file that does not say which page it is. Quarantined, with `problem`.
 ]
@@ -19,6 +20,7 @@ Verdict = Literal[
     "whole",
     "disagrees",  # The thread's parts still contradicted each other when it was last fetched again.
     "unreadable",  # A page of it is stored, but this parser cannot read it.
+    "gone",  # On a tombstone that has good evidence. Lakes of format 1 hold some that have not.
 ]
 
 

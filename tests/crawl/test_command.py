@@ -22,8 +22,10 @@ from support.synthetic import USERS, moment, synthetic_site
 
 
 def stored(lake):
-    rows = lake.read(RAW_PAGES).where(F.col("outcome") != "failed").select("url", "outcome").collect()
-    assert len(rows) == len(dict(rows)), "a URL is stored twice"
+    rows = lake.read(RAW_PAGES).where(F.col("outcome") != "failed").orderBy("fetched_at")
+    rows = rows.select("url", "outcome").collect()
+    pages = [url for url, outcome in rows if outcome == "ok"]
+    assert len(pages) == len(set(pages)), "a URL is stored twice"
     return dict(rows)
 
 
@@ -87,10 +89,10 @@ def test_a_refresh_fetches_what_changed_and_drops_what_is_gone(lake):
         assert crawl_summary(lake)["sites"][HOST]["failed_urls"] == {"server-error": 1}
         counts = {number: thread["answer_count"] for (_, number), thread in assembled(lake).items()}
         # The earlier whole generation ships until the new one is whole.
-        assert counts == {t.id: len(t.answers) - (t is broken) for t in site.threads.values()}
+        assert counts == {t.id: len(t.answers) - (t is broken) for t in (deleted, *site.threads.values())}
 
         server.behaviour.on_request = None
-        assert questions_among(fetch(lake, server)) == {broken.id}
+        assert questions_among(fetch(lake, server)) == {broken.id, deleted.id}
     assert stored(lake)[f"https://{HOST}/questions/{deleted.id}"] == "gone"
     assert f"{len(server.requests)} requests spent" in "\n".join(crawl_status(lake))
     assert attempt_log.attempts(lake).count() == len(server.requests)
@@ -124,6 +126,7 @@ def test_consent_is_needed_and_recorded_and_a_dumps_deleted_question_is_found_go
         assert "--consent" in stackcorpus(*command, status=1)
         assert server.page_urls == []
         assert "found 3 questions of 3" in stackcorpus(*command, "--consent", "Licence 'A-1'")
+        assert "1 question gone" in stackcorpus(*command, "--consent", "Licence 'A-1'")
     assert stored(lake)[f"https://{HOST}/questions/1"] == "gone"
     [consent] = crawl_summary(lake)["consents"]
     assert (consent["reference"], consent["sites"]) == ("Licence 'A-1'", [HOST])
@@ -146,7 +149,7 @@ def test_a_listing_that_shifts_loses_nothing_and_old_threads_can_be_fetched_agai
         before = stored(lake)
         assert questions_among(fetch(lake, server, refetch_before="2999-01-01")) >= site.threads.keys()
     assert stored(lake).keys() <= before.keys()
-    assert stored(lake)[f"https://{HOST}/questions/{newest}"] == "gone"
+    assert stored(lake)[f"https://{HOST}/questions/{newest}"] in ("missing", "gone")
 
 
 @pytest.mark.parametrize(

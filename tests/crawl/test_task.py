@@ -11,9 +11,10 @@ import pytest
 from stackcorpus.crawl import task
 from stackcorpus.crawl.frontier.threads import ThreadWork
 from stackcorpus.crawl.rounds import rows_of_share
+from stackcorpus.crawl.transport.http import USER_AGENT
 from stackcorpus.demo.model import Network
 from support.crawl import HOST, pages_of, run_task, share_for, stop_of, verdicts_of
-from support.standin import StandIn
+from support.standin import OUTAGES, StandIn
 from support.synthetic import synthetic_site
 
 BOTH_WAYS = pytest.mark.parametrize("via", ["crawlbase", "direct"])
@@ -97,6 +98,31 @@ def test_an_outage_stops_the_run_before_it_has_tried_everything():
     assert len(server.requests) < 150
 
 
+@BOTH_WAYS
+@pytest.mark.parametrize("outage", OUTAGES)
+def test_a_run_of_missing_questions_stops_the_crawl_and_makes_no_tombstone(via, outage):
+    with serving(200, outage=outage) as server:
+        rows = run_task(server, via=via, concurrency=4)
+    assert "looks like an outage" in stop_of(rows)
+    assert len({row["question_id"] for row in rows}) < 40
+    assert "gone" not in {row["outcome"] for row in rows}
+
+
+def test_ids_that_are_tried_on_the_off_chance_do_not_stop_the_crawl():
+    with serving() as server:
+        share = share_for(server, [])
+        share.works += [ThreadWork(HOST, number, "unlisted") for number in range(9000, 9060)]
+        assert stop_of(list(task.Task(share).rows())) is None
+    assert len(server.page_urls) == 60
+
+
+@BOTH_WAYS
+def test_the_site_sees_our_user_agent(via):
+    with serving(2) as server:
+        run_task(server, via=via)
+    assert {request.user_agent for request in server.requests} == {USER_AGENT}
+
+
 def test_a_url_is_given_up_after_its_attempts_and_the_rest_goes_on():
     with serving(on_request=spoil("500", "/questions/1?", times=99)) as server:
         rows = run_task(server, max_attempts=4)
@@ -118,13 +144,12 @@ def test_a_very_long_retry_after_ends_the_run():
         assert "120 minutes" in stop_of(run_task(server, [1]))
 
 
-def test_direct_mode_names_itself_keeps_its_rate_and_rests_the_host_on_429():
+def test_direct_mode_keeps_its_rate_and_rests_the_host_on_429():
     with serving(6, on_request=spoil("429", "/questions/1?"), retry_after=1) as server:
         run_task(server, via="direct", rate=10)
     times = [request.time for request in server.requests]
     assert times[-1] - times[0] >= (len(times) - 2) / 10
     assert max(later - earlier for earlier, later in pairwise(times)) >= 0.9
-    assert {request.user_agent.split("/")[0] for request in server.requests} == {"stackcorpus"}
 
 
 def test_a_straggler_is_left_behind_and_keeps_its_slot(monkeypatch):

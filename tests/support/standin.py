@@ -15,6 +15,7 @@ merging or migrating a thread. Change it in `on_request`, between runs, or under
 import gzip
 import json
 import random
+import re
 import select
 import socket
 import struct
@@ -41,6 +42,12 @@ FAULTS = (
     "site-429",  # HTTP 200, cb_status 200, original_status 429. Direct: 429.
     "challenge",  # HTTP 200 and both statuses 200, with a challenge as the body. Direct: 403.
 )
+OUTAGES = (  # Faults that say "no such page" of one that is there.
+    "404",  # A gateway's own page. Through the Crawling API, the verdict is `missing_verdict`.
+    "451",
+    "not-found",  # The site's own not-found page.
+)
+GATEWAY_404 = b"<html><head><title>404 Not Found</title></head><body><h1>404 Not Found</h1></body></html>"
 CHALLENGE = (
     b'<!DOCTYPE html><html lang="en-US"><head><title>Just a moment...</title></head>'
     b"<body><script>window._cf_chl_opt = {cType: 'managed'};</script></body></html>"
@@ -53,8 +60,8 @@ class Request:
     time: float  # time.time() on arrival
     via: str  # crawlbase, direct or api
     url: str  # The site's address, without the token; for the API, the path and query.
-    user_agent: str | None
-    fault: str | None = None  # `on_request` may set it, to one of FAULTS.
+    user_agent: str | None  # As the site sees it.
+    fault: str | None = None  # `on_request` may set it, to one of FAULTS or OUTAGES.
     status: int | None = None  # The status line, once it is decided.
 
 
@@ -67,6 +74,7 @@ class Behaviour:
     retry_after: int = 1
     hang: float = 30
     challenge_all: bool = False  # Everything but robots.txt.
+    outage: str | None = None  # One of OUTAGES, for every page of a question.
     # Called under the lock before each reply is rendered, so it may change the model.
     on_request: Callable[[Request], None] | None = None
 
@@ -128,7 +136,8 @@ class StandIn(Server):
             via, url = "api", handler.path
         else:
             via, url = "crawlbase" if handler.is_for_crawling_api else "direct", handler.site_url
-        request = Request(time.time(), via, url, handler.headers["User-Agent"])
+        agent = handler.query.get("user_agent") if via == "crawlbase" else handler.headers["User-Agent"]
+        request = Request(time.time(), via, url, agent)
         self.requests.append(request)
         self._attempts[url] += 1
         behaviour = self.behaviour
@@ -137,6 +146,8 @@ class StandIn(Server):
             request.fault = chance.choice(behaviour.faults)
         if via != "api" and behaviour.challenge_all and not url.endswith("/robots.txt"):
             request.fault = "challenge"
+        if behaviour.outage and re.search(r"/questions/\d", url):
+            request.fault = behaviour.outage
         if behaviour.on_request:
             behaviour.on_request(request)
         return request
@@ -176,6 +187,12 @@ class StandIn(Server):
             return Reply(200, body, statuses)
 
         match request.fault:
+            case "404" | "451" | "not-found":
+                status = 451 if request.fault == "451" else 404
+                own_page = self.website.get(f"https://{urlsplit(request.url).netloc}/nothing").body
+                body = {"404": GATEWAY_404, "451": b"", "not-found": own_page}[request.fault]
+                verdict = self.behaviour.missing_verdict if status == 404 else status
+                return Reply(status, body) if is_direct else crawled(verdict, status, body)
             case "site-429" if not is_direct:
                 return crawled(200, 429, TOO_MANY)
             case "429" | "site-429":

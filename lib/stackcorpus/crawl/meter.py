@@ -53,7 +53,8 @@ class Meter:
             self.billed += row["billed"] or 0
             self.retries += (row["attempt"] or 1) > 1
             if row["kind"] and row["kind"] != "robots" and not row["retry_at"]:
-                (self.failed if row["outcome"] == "failed" else self.done)[row["kind"]] += 1
+                if row["outcome"] in ("ok", "failed"):
+                    (self.failed if row["outcome"] == "failed" else self.done)[row["kind"]] += 1
                 self.reasons[reason_of(row)] += row["outcome"] == "failed"
         self._marks.append((time.monotonic(), self.requests))
 

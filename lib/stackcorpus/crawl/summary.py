@@ -75,6 +75,10 @@ def coverage_line(coverage: Coverage) -> str:
         notes.append(f"{counted(pending, 'thread')} still to fetch")
     if coverage.is_refresh_capped:
         notes.append("the refresh could not page back to the last crawl, so use --refetch-before")
+    if gone := coverage.states["gone"]:
+        notes.append(f"{counted(gone, 'question')} gone")
+    if missing := coverage.states["missing"]:
+        notes.append(f"{counted(missing, 'question')} missing, which the next `fetch` asks for again")
     names = {"disagrees": "whose parts disagree", "unreadable": "in markup that cannot be read"}
     notes += [
         f"{counted(n, 'thread')} {name}" for state, name in names.items() if (n := coverage.states[state])
@@ -137,6 +141,8 @@ def _site_summary(coverage: Coverage, tallies: list[dict[str, Any]]) -> dict[str
     return {
         "questions_stated": coverage.stated,
         "questions_found": coverage.found,
+        "questions_gone": coverage.states["gone"],
+        "questions_missing": coverage.states["missing"],
         "shortfall": None if coverage.stated is None else coverage.shortfall,
         "listing_finished": coverage.is_walked,
         "listing_capped": coverage.is_capped,
@@ -153,15 +159,14 @@ def _pending(lake: Lake, sites: dict[str, Coverage], states: DataFrame) -> dict[
             listing=sum(walk.pages_left for walk in coverage.walks.values()),
             question=coverage.states["new"]
             + coverage.states["stale"]
+            + coverage.states["missing"]
             + coverage.shortfall * (not coverage.is_walked),
         )
         for site, coverage in sites.items()
     }
     if any(coverage.states["open"] for coverage in sites.values()):
         begun = attempt_log.records(states.where(F.col("state") == "open").limit(_OPEN_THREADS_READ))
-        works = {
-            row["generation"] or "": ThreadWork(row["site"] or "", row["question_id"] or 0) for row in begun
-        }
+        works = {row["generation"]: ThreadWork(row["site"], row["question_id"]) for row in begun}
         for row in attempt_log.rows_of_generations(lake, works):
             works[row["generation"] or row["capture_id"]].record(row)
         for work in works.values():

@@ -146,14 +146,14 @@ class Task:
             schedule_retry(row, attempt.retry_after, self._settings)
         else:
             self._grace = min(max(self._grace, 2 * (time.time() - attempt.sent_at)), self._longest_grace())
+        attempt.work.record(row)
         share.streak.add(row)
         if row["kind"] == "robots" and not row.get("stop"):
             row["stop"] = share.permission.learn(row)
-        elif row["outcome"] == "failed" and not row.get("stop"):
+        elif row["outcome"] in ("failed", "missing") and not row.get("stop"):
             row["stop"] = share.streak.reason_to_stop(row, len(self._flying), share.slots)
         if row.get("stop"):
             self._gate.end_round()
-        attempt.work.record(row)
         self._queued.discard(row["url"])
         self._enqueue(attempt.work)
         if attempt.work.site in share.new_sites:

@@ -29,6 +29,7 @@ _HEADLINES: tuple[tuple[Reason, str, str], ...] = (
 )
 _QUESTION = "link[rel=canonical][href*='/questions/']"
 _CHALLENGE_SCRIPT = "_cf_chl_opt"
+_NETWORK_MARKUP = re.compile(r'"serverTime"|sstatic\.net|<title>[^<]*Stack (?:Exchange|Overflow)')
 
 
 def served_instead(document: Document) -> PageError | None:
@@ -41,6 +42,8 @@ def served_instead(document: Document) -> PageError | None:
         headlines.append(document.source.lower())  # A proxy's error is often one bare line.
     for reason, pattern, detail in _HEADLINES:
         if any(re.search(pattern, headline) for headline in headlines):
+            if reason == "not-found" and not _NETWORK_MARKUP.search(document.source):
+                return PageError("error-page", "a not-found page that is not the site's own")
             return PageError(reason, detail)
     return None
 

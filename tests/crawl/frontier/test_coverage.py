@@ -26,6 +26,7 @@ def coverage(found, *roles, stated=1000, **ends):
         (coverage(990, "first"), "head"),
         (coverage(990, "first", "head"), "again"),
         (coverage(990, "first", "head", "again"), None),
+        (coverage(23_999_999, "first", "head", stated=24_000_000), None),
         (coverage(150, "first", "head", first="capped"), None),
         (coverage(1000, "first", "active"), None),
         (coverage(1001, "first", "active"), "again"),
@@ -51,6 +52,6 @@ def test_the_search_by_id_gives_up_and_the_shortfall_is_named():
     state = coverage(998, "first", "head", first="capped")
     assert state.has_gap
     assert state.probes_left == 540
-    state.count("gone", is_listed=False, is_found=False, number=540)
+    state.count("no-question", is_listed=False, is_found=False, is_in_total=False, number=540)
     assert state.probes_left == 0
     assert "SHORTFALL of 2" in coverage_line(state)

@@ -34,10 +34,15 @@ ROWS = [
     row("unfinished", "q2", 3, 2),
     row("imported", "q3", 1, 3, origin="import"),
     row("unreadable", "q3", 2, 3, verdict="unreadable"),
-    # A tombstone replaces pages, and stays until a whole thread follows it.
-    row("x-deleted", "q4", 1, 4, verdict="whole"),
-    row("tombstone", "q4", 2, 4, outcome="gone"),
+    # A tombstone replaces no page, and stays until a whole thread follows it.
+    row("deleted", "q4", 1, 4, verdict="whole"),
+    row("tombstone", "q4", 2, 4, outcome="gone", verdict="gone"),
     row("undeleted", "q4", 3, 4),
+    row("imported-and-deleted", "q6", 1, 6, origin="import"),
+    row("miss", "q6", 2, 6, outcome="missing"),
+    row("second-miss", "q6", 3, 6, outcome="gone", verdict="gone"),
+    row("x-tombstone", "q7", 1, 7, outcome="gone"),
+    row("back", "q7", 2, 7, verdict="whole"),
     row("fetched", "q5", 1, 5, verdict="whole"),
     row("later-import", "q5", 2, 5, origin="import"),
     row("x-listing", "l1", 1, kind="listing"),

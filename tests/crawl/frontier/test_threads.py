@@ -61,22 +61,22 @@ def test_a_thread_that_never_holds_still_is_fetched_a_bounded_number_of_times(si
     assert verdicts_of(rows) == {1: "disagrees"}
 
 
-def test_a_thread_deleted_halfway_ends_as_a_tombstone(site):
+def test_a_thread_deleted_halfway_ends_as_missing(site):
     def delete(request):
         if "page=2" in request.url:
             site.threads.pop(1, None)
 
     with StandIn(Network(site), on_request=delete) as server:
         rows = run_task(server, [1])
-    assert [head["outcome"] for head in heads(rows)] == ["ok", "gone"]
+    assert [head["outcome"] for head in heads(rows)] == ["ok", "missing"]
     assert verdicts_of(rows) == {}
 
 
 @pytest.mark.parametrize(("via", "verdict"), [("crawlbase", 200), ("crawlbase", 404), ("direct", 200)])
-def test_a_404_is_final(site, via, verdict):
+def test_the_sites_own_404_is_not_retried_and_makes_no_tombstone_at_once(site, via, verdict):
     with StandIn(Network(site), missing_verdict=verdict) as server:
         rows = run_task(server, [99_999], via=via)
-    assert [row["outcome"] for row in heads(rows)] == ["gone"]
+    assert [row["outcome"] for row in heads(rows)] == ["missing"]
     assert len(server.page_urls) == 1
 
 
@@ -103,7 +103,8 @@ def test_a_moved_question_is_gone_and_its_target_is_not_filed_under_it(site, via
             get = server.website.get
             server.website.get = lambda url: get(url.replace("noredirect=1&", ""))
         rows = run_task(server, [1], via=via, site=[HOST])
-    assert [(row["outcome"], row["problem"].split(":")[0]) for row in heads(rows)] == [("gone", move)]
+    outcome = "missing" if redirects else "gone"
+    assert [(row["outcome"], row["problem"].split(":")[0]) for row in heads(rows)] == [(outcome, move)]
     assert not pages_of(rows)
     assert all(url.startswith(f"https://{HOST}/questions/1") for url in server.page_urls)
 

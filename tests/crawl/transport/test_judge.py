@@ -10,10 +10,12 @@ from stackcorpus.crawl.transport.transports import Reply
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Website
 from support.crawl import HOST
+from support.standin import GATEWAY_404
 from support.synthetic import synthetic_site
 
 QUESTION = page_request(HOST, 1)
 PAGE = Website(Network(synthetic_site(1))).get(f"https://{HOST}/questions/1/sample-question-1").body
+NOT_FOUND = Website(Network(synthetic_site(1))).get(f"https://{HOST}/questions/77").body
 
 
 def test_a_page_in_unknown_markup_is_kept_for_a_later_parser():
@@ -32,9 +34,20 @@ def test_anything_else_under_200_is_a_failure(body):
     assert judge(QUESTION, Reply(200, body))["outcome"] == "failed"
 
 
-def test_another_questions_page_without_a_redirect_is_no_tombstone():
-    asked = page_request(HOST, 77)
-    assert judge(asked, Reply(200, PAGE, landed=asked.address))["problem"].startswith("wrong-page")
+@pytest.mark.parametrize("landed", [page_request(HOST, 77).address, None])
+def test_another_questions_page_without_a_redirect_is_no_tombstone(landed):
+    assert judge(page_request(HOST, 77), Reply(200, PAGE, landed))["problem"].startswith("wrong-page")
+
+
+@pytest.mark.parametrize(
+    "asked", [QUESTION, page_request(HOST, 1, 2), listing_request(Walk(HOST, "first", page=9))]
+)
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [(404, b""), (410, b"Gone"), (404, GATEWAY_404), (200, GATEWAY_404), (451, b""), (451, NOT_FOUND)],
+)
+def test_only_the_sites_own_not_found_page_says_that_a_page_is_not_there(asked, status, body):
+    assert judge(asked, Reply(status, body))["outcome"] == "failed"
 
 
 @pytest.mark.parametrize("landed", [f"https://{HOST}/users/login", "https://example.com/questions/1"])
@@ -43,8 +56,10 @@ def test_a_redirect_to_no_question_is_no_tombstone(landed):
 
 
 def test_a_site_without_a_listing_is_not_an_empty_site():
-    assert judge(listing_request(Walk(HOST, "first")), Reply(404))["problem"].startswith("no-listing")
-    assert judge(listing_request(Walk(HOST, "first", page=9)), Reply(404))["outcome"] == "gone"
+    assert judge(listing_request(Walk(HOST, "first")), Reply(404, NOT_FOUND))["problem"].startswith(
+        "no-listing"
+    )
+    assert judge(listing_request(Walk(HOST, "first", page=9)), Reply(404, NOT_FOUND))["outcome"] == "gone"
 
 
 def test_real_pages_are_accepted_as_themselves(real_data):
@@ -57,9 +72,11 @@ def test_real_pages_are_accepted_as_themselves(real_data):
 
 
 @pytest.mark.parametrize("status", [200, 403, 404])
-def test_real_challenges_are_failures_under_any_status(real_data, status):
+def test_real_obstacles_are_failures_under_any_status(real_data, status):
     pages = [gzip.decompress(path.read_bytes()) for path in (real_data / "pages" / "failure").iterdir()]
-    assert {judge(QUESTION, Reply(status, page))["problem"].split(":")[0] for page in pages} == {"challenge"}
+    rows = [judge(QUESTION, Reply(status, page)) for page in pages]
+    assert {row["outcome"] for row in rows} == {"failed"}
+    assert {"challenge", "maintenance", "rate-limited"} <= {row["problem"].split(":")[0] for row in rows}
 
 
 def test_a_real_listing_gives_its_total_and_questions(real_data):

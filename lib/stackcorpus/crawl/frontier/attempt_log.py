@@ -11,6 +11,7 @@ from stackcorpus.captures import Capture
 from stackcorpus.crawl.frontier.coverage import PENDING, Coverage
 from stackcorpus.crawl.frontier.walks import Walk
 from stackcorpus.lake import Lake
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.dump_row import QUESTION
 from stackcorpus.tables import RAW_DUMPS, RAW_PAGES, RETIRED
 
@@ -23,7 +24,8 @@ def is_fetched() -> Column:
 
 
 def is_head() -> Column:
-    return (F.col("kind") == "question") & F.col("outcome").isin("ok", "gone")
+    """A question's own page, or the site's word that it has none."""
+    return (F.col("kind") == "question") & F.col("outcome").isin("ok", "missing", "gone")
 
 
 def generation() -> Column:
@@ -36,8 +38,8 @@ def attempts(lake: Lake) -> DataFrame:
     return rows.unionByName(lake.read(RETIRED).where(is_fetched())) if lake.exists(RETIRED) else rows
 
 
-def records(frame: DataFrame) -> list[Capture]:
-    return cast(list[Capture], frame.toArrow().to_pylist())
+def records(frame: DataFrame) -> list[Row]:
+    return cast(list[Row], frame.toArrow().to_pylist())
 
 
 def _by_site(values: Mapping[str, float | None]) -> Column:
@@ -57,7 +59,8 @@ def last_walks(lake: Lake) -> list[Walk]:
 
 
 def _imported_questions(lake: Lake) -> DataFrame:
-    held = lake.read(RAW_PAGES).where(is_head() & ~is_fetched()).select(*THREAD)
+    is_page = (F.col("kind") == "question") & (F.col("outcome") == "ok")
+    held = lake.read(RAW_PAGES).where(is_page & ~is_fetched()).select(*THREAD)
     if lake.exists(RAW_DUMPS):
         is_question = (F.col("dump_table") == "Posts") & (F.col("type_id") == QUESTION)
         dumped = lake.read(RAW_DUMPS).where(is_question & F.col("problem").isNull())
@@ -77,6 +80,7 @@ def _thread_facts(lake: Lake) -> DataFrame:
     }
     on_pages = {
         "head": F.when(is_head(), F.struct(at, site_time, "capture_id", "outcome")),
+        "was_served": F.when(is_head(), F.col("outcome") == "ok"),
         "end": F.when(F.col("verdict").isNotNull(), F.struct(at, generation().alias("of"), "verdict")),
         "gave_up": F.when(is_given_up, F.struct(at, "batch_id")),
     }
@@ -98,8 +102,10 @@ def thread_states(
     lake: Lake, sites: Mapping[str, Coverage], refetch_before: float = 0, refreshed_at: float = 0
 ) -> DataFrame:
     """One row for each question that the crawl knows of, with its `state`."""
-    is_listed, is_gone = F.col("listed_at").isNotNull(), F.col("head.outcome") == "gone"
-    fetched_at = F.col("head.at")
+    is_listed, fetched_at = F.col("listed_at").isNotNull(), F.col("head.at")
+    is_absent = F.col("head.outcome") != "ok"
+    is_relisted = F.coalesce(is_absent & (F.col("listed_at") > fetched_at), F.lit(False))
+    has_existed = is_listed | F.coalesce("is_imported", "was_served", F.lit(False))
     # An imported question that no listing shows is probably deleted. Asking settles it.
     is_due = F.col("is_imported") & F.col("site").isin([site for site in sites if sites[site].is_walked])
     has_changed = (F.col("activity.site_time") >= F.col("head.site_time")) & (
@@ -111,22 +117,30 @@ def thread_states(
     is_old = (fetched_at < refetch_before) | ((verdict == "disagrees") & (fetched_at < refreshed_at))
     state = (
         F.when(F.col("head").isNull(), F.when(is_listed | is_due, "new"))
-        .when(has_changed | (~is_gone & (has_vanished | is_old)), "stale")
-        .when(is_gone, "gone")
+        .when(is_relisted, "stale")
+        .when(is_absent & has_existed & verdict.isNull(), "missing")
+        .when(is_old | (~is_absent & (has_changed | has_vanished)), "stale")
+        .when(~has_existed, "no-question")
         .otherwise(F.coalesce(verdict, F.lit("open")))
     )
+    doubt = F.when(is_absent & ~is_relisted, "missed").when(
+        ~is_relisted & (has_vanished | (F.col("head").isNull() & ~is_listed)), "unlisted"
+    )
+    is_found = F.coalesce(~is_absent | is_relisted, is_listed)
+    # The stated total includes a question that is gone, if the listing showed it after stating the total.
     counted_at = _by_site({site: coverage.counted_at for site, coverage in sites.items()})
-    # A question that is gone is still part of the stated total if it has been listed since.
-    is_still_counted = F.coalesce(F.col("listed_at") >= F.least(counted_at, fetched_at), F.lit(False))
-    is_found = F.when(F.col("head").isNull(), is_listed).otherwise(~is_gone | is_still_counted)
+    is_in_total = F.coalesce(F.col("listed_at") >= counted_at, F.lit(False))
     return (
         _thread_facts(lake)
         .where(F.col("site").isin(list(sites)))
         .select(
             *THREAD,
             state.alias("state"),
+            doubt.alias("doubt"),
             is_listed.alias("is_listed"),
             is_found.alias("is_found"),
+            is_in_total.alias("is_in_total"),
+            fetched_at.alias("asked_at"),
             F.col("head.capture_id").alias("generation"),
             "gave_up",
         )
@@ -137,24 +151,34 @@ def count_threads(states: DataFrame, sites: Mapping[str, Coverage]) -> None:
     for coverage in sites.values():
         coverage.reset_counts()
     known = states.where(F.col("state").isNotNull())
-    for site, state, is_listed, is_found, number in (
-        known.groupBy("site", "state", "is_listed", "is_found").count().collect()
+    for site, *group in (
+        known.groupBy("site", "state", "is_listed", "is_found", "is_in_total").count().collect()
     ):
-        sites[site].count(state, is_listed, is_found, number)
+        sites[site].count(*group)
 
 
 def pending_threads(states: DataFrame, run_id: str, limit: int) -> DataFrame:
     """Threads that were begun come first, and the rest in an order that mixes the sites."""
+    return _next_of(states.where(F.col("state").isin(*PENDING)), run_id, limit)
+
+
+def missed_threads(
+    states: DataFrame, sites: Collection[str], before: float, run_id: str, limit: int
+) -> DataFrame:
+    is_due = (F.col("state") == "missing") & (F.col("asked_at") < before) & F.col("site").isin(list(sites))
+    return _next_of(states.where(is_due), run_id, limit)
+
+
+def _next_of(states: DataFrame, run_id: str, limit: int) -> DataFrame:
     is_given_up = F.coalesce(F.col("gave_up.batch_id").startswith(run_id), F.lit(False))
-    pending = states.where(F.col("state").isin(*PENDING) & ~is_given_up)
     is_open = F.col("state") == "open"
-    ordered = pending.orderBy(is_open.desc(), F.xxhash64(*THREAD)).limit(limit)
-    return ordered.select(*THREAD, F.when(is_open, F.col("generation")).alias("generation"))
+    ordered = states.where(~is_given_up).orderBy(is_open.desc(), F.xxhash64(*THREAD)).limit(limit)
+    return ordered.select(*THREAD, "doubt", F.when(is_open, F.col("generation")).alias("generation"))
 
 
 def rows_of_generations(lake: Lake, generations: Collection[str]) -> list[Capture]:
     rows = attempts(lake).where(generation().isin(list(generations)) & (F.col("outcome") != "failed"))
-    return sorted(records(rows), key=lambda row: row["kind"] != "question")
+    return cast(list[Capture], sorted(records(rows), key=lambda row: row["kind"] != "question"))
 
 
 def unwalked_tags(lake: Lake, sites: Collection[str], limit: int) -> list[Walk]:
@@ -177,4 +201,5 @@ def untried_ids(lake: Lake, below: Mapping[str, int], run_id: str, limit: int) -
     answers = F.when(F.col("kind") != "comments", F.col("found_ids"))
     named = F.array(F.array(F.when(is_tried, F.col("question_id"))), answers, F.col("listed.question_id"))
     known = rows.select("site", F.explode(F.flatten(F.array_compact(named))).alias("question_id"))
-    return ids.join(known, THREAD, "left_anti").orderBy(F.desc("question_id")).limit(limit)
+    untried = ids.join(known, THREAD, "left_anti").orderBy(F.desc("question_id")).limit(limit)
+    return untried.withColumn("doubt", F.lit("unlisted"))

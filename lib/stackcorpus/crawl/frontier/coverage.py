@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 from stackcorpus.crawl.frontier.walks import PAGE_SIZE, Role, Walk
 
-PENDING = ("new", "stale", "open")  # Of a thread's states. The others: whole, gone, disagrees, unreadable.
+# A thread's other states are whole, disagrees, unreadable, missing (not found once), gone, and no-question
+# (an id that was tried in vain).
+PENDING = ("new", "stale", "open")
 LISTING_LAG_SECONDS = 600  # Listings are cached, so a refresh reaches this much further back.
 # What a search may cost: so many requests in any case, and so many more for each question that it is after.
 FREE_REQUESTS = 500
@@ -19,14 +21,16 @@ class Coverage:
     walks: dict[Role, Walk] = field(default_factory=dict)  # The latest of each role, but for tags.
     states: Counter[str] = field(default_factory=Counter)
     found: int = 0
+    gone_in_total: int = 0  # Questions that are gone, but that the stated total still counts.
     unlisted: Counter[bool] = field(default_factory=Counter)  # Questions asked for by id, by their success.
 
     def reset_counts(self) -> None:
-        self.states, self.found, self.unlisted = Counter(), 0, Counter()
+        self.states, self.found, self.gone_in_total, self.unlisted = Counter(), 0, 0, Counter()
 
-    def count(self, state: str, is_listed: bool, is_found: bool, number: int) -> None:
+    def count(self, state: str, is_listed: bool, is_found: bool, is_in_total: bool, number: int) -> None:
         self.states[state] += number
         self.found += number * is_found
+        self.gone_in_total += number * (state == "gone" and is_in_total)
         if not is_listed:
             self.unlisted[is_found] += number
 
@@ -45,7 +49,7 @@ class Coverage:
 
     @property
     def shortfall(self) -> int:
-        return max(0, (self.stated or 0) - self.found)
+        return max(0, (self.stated or 0) - self.found - self.gone_in_total)
 
     @property
     def pending(self) -> int:
@@ -77,18 +81,18 @@ class Coverage:
         since = (last and last.started_by_site) or first.started_by_site
         return Walk(self.site, "active", since=since - LISTING_LAG_SECONDS)
 
-    def next_walk(self) -> Walk | None:
-        """Each runs at most once after the first crawl, and once after each refresh."""
+    def next_walk(self, run_started_at: float = 0) -> Walk | None:
+        """Each runs at most once after the first crawl or a refresh, and once a run while any is missing."""
         if not self.is_walked:
             return None
         first = self.walks["first"]
         has_moved = first.total != first.first_total and "head" not in self.walks
-        if (has_moved or self.shortfall) and self._is_due("head") and first.deepest > 1:
+        if (has_moved or self.shortfall) and self._is_due("head", run_started_at) and first.deepest > 1:
             newest = max(walk.newest_id or 0 for walk in self.walks.values() if walk.role != "active")
             return Walk(self.site, "head", down_to_id=newest)
-        if self.is_capped or not self._is_due("again"):
+        if self.is_capped or not self._is_due("again", run_started_at):
             return None
-        is_short = self.shortfall and ("again" not in self.walks or self._affords_walk(self.shortfall))
+        is_short = self.shortfall and self._affords_walk(self.shortfall)
         surplus = self.found - self.stated if self.stated and "active" in self.walks else 0
         return Walk(self.site, "again") if is_short or (surplus > 0 and self._affords_walk(surplus)) else None
 
@@ -109,8 +113,7 @@ class Coverage:
     def _ended(self, role: Role, how: str) -> bool:
         return role in self.walks and self.walks[role].end == how
 
-    def _is_due(self, role: Role) -> bool:
+    def _is_due(self, role: Role, run_started_at: float) -> bool:
         walk, active = self.walks.get(role), self.walks.get("active")
-        return walk is None or (
-            active is not None and (active.started_at or 0) > (walk.started_at or math.inf)
-        )
+        since = max((active and active.started_at) or 0, run_started_at if self.states["missing"] else 0)
+        return walk is None or (walk.started_at or math.inf) < since

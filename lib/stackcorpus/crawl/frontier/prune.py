@@ -1,4 +1,7 @@
-"""Leaves one stored page for each URL. The attempt log keeps the rows of the others, without their bodies."""
+"""Deletes the pages that a newer whole thread replaces. The attempt log keeps their rows, without bodies.
+
+A tombstone replaces nothing: the pages that it hides stay, in case the question comes back.
+"""
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
@@ -21,12 +24,12 @@ def superseded(rows: DataFrame) -> DataFrame:
     of_generation = Window.partitionBy(
         "site", F.coalesce(F.col("question_id").cast("string"), "url"), generation()
     )
-    is_final = (F.col("verdict") == "whole") | (is_head() & (F.col("outcome") == "gone"))
-    rows = rows.withColumn("is_final", F.max(is_final).over(of_generation))
-    head = F.when(is_head() & is_fetched(), F.struct("fetched_at", "capture_id"))
-    # The newest whole generation or tombstone stays until there is a newer one.
+    is_tombstone = is_head() & (F.col("outcome") == "gone")
+    rows = rows.withColumn("is_whole", F.max(F.col("verdict") == "whole").over(of_generation))
+    head = F.when(is_head() & is_fetched() & ~is_tombstone, F.struct("fetched_at", "capture_id"))
+    # The newest whole generation stays until there is a newer one.
     rows = rows.withColumns(
-        {"newest": F.max(head).over(thread), "anchor": F.max(F.when(F.col("is_final"), head)).over(thread)}
+        {"newest": F.max(head).over(thread), "anchor": F.max(F.when(F.col("is_whole"), head)).over(thread)}
     )
     is_kept = generation().eqNullSafe(F.col("newest.capture_id")) | generation().eqNullSafe(
         F.col("anchor.capture_id")
@@ -34,9 +37,8 @@ def superseded(rows: DataFrame) -> DataFrame:
     is_older = F.col("anchor").isNotNull() & F.coalesce(
         F.col("fetched_at") < F.col("anchor.fetched_at"), F.lit(True)
     )
-    is_outdated = F.when(is_fetched(), is_of_thread & F.col("newest").isNotNull() & ~is_kept).otherwise(
-        is_older
-    )
+    is_abandoned = is_of_thread & F.col("newest").isNotNull() & ~is_kept
+    is_outdated = F.when(is_fetched() & ~is_tombstone, is_abandoned).otherwise(is_older)
     rows = rows.withColumn("is_outdated", is_outdated)
 
     settles_url = (

@@ -14,6 +14,7 @@ from stackcorpus.crawl.frontier.walks import Walk, WalkWork
 from stackcorpus.crawl.frontier.work import Work, WorkKey
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.lake import Lake
+from stackcorpus.model.arrow_rows import Row
 from stackcorpus.tables import RAW_PAGES
 
 BATCH_THREADS = 200_000
@@ -25,7 +26,7 @@ class Frontier:
     def __init__(self, lake: Lake, settings: FetchSettings, sites: list[str], run_id: str) -> None:
         self._lake = lake
         self._run_id = run_id
-        now = time.time()
+        self._started_at = now = time.time()
         self._refetch_before = min(settings.refetch_before.timestamp(), now) if settings.refetch_before else 0
         self._refreshed_at = now if settings.refresh else 0
         self._works: dict[WorkKey, Work] = {}
@@ -99,10 +100,23 @@ class Frontier:
         self._add_threads(found)
         self.backlog = pending - len(found) if len(found) == BATCH_THREADS else 0
         for coverage in self.sites.values():
-            if walk := coverage.next_walk():
+            if walk := coverage.next_walk(self._started_at):
                 self._add_walk(walk)
         self._close_gaps()
+        self._look_again_for_missing()
         self._has_news = False
+
+    def _look_again_for_missing(self) -> None:
+        """It comes last, so that an outage or a listing that still shows them has had its say."""
+        busy = {work.site for work in self._works.values()}
+        sites = [
+            site for site, c in self.sites.items() if c.states["missing"] and c.is_walked and site not in busy
+        ]
+        if sites:
+            missed = attempt_log.missed_threads(
+                self._states(), sites, self._started_at, self._run_id, BATCH_THREADS
+            )
+            self._add_threads(attempt_log.records(missed))
 
     def _close_gaps(self) -> None:
         """Below a cap on depth: first by tag, which is cheap, then id by id."""
@@ -128,10 +142,10 @@ class Frontier:
         if not walk.end:
             self._works[walk.key] = WalkWork(walk)
 
-    def _add_threads(self, threads: list[Capture]) -> None:
+    def _add_threads(self, threads: list[Row]) -> None:
         begun: dict[str, ThreadWork] = {}
         for thread in threads:
-            work = ThreadWork(thread["site"] or "", thread["question_id"] or 0)
+            work = ThreadWork(thread["site"], thread["question_id"], thread["doubt"])
             if self._works.setdefault(work.key, work) is work and (generation := thread.get("generation")):
                 begun[generation] = work
         for row in attempt_log.rows_of_generations(self._lake, begun) if begun else ():

@@ -1,11 +1,24 @@
 """What one thread still needs: its question page, then the parts that this capture of it calls for."""
 
+from typing import Literal
+
 from stackcorpus.captures import Capture, Expansion, Verdict
 from stackcorpus.crawl.frontier.work import Request, Work
 from stackcorpus.network.urls import comments_url, question_url
 
 MAX_EDITIONS = 3
 MAX_PAGES = 200  # Ten times the longest thread known.
+UNLISTED = "unlisted"
+# Why a question may well be absent: no listing shows it, or an earlier run already missed it.
+Doubt = Literal["unlisted", "missed"]
+
+
+def weigh_absence(row: Capture, doubt: Doubt | None) -> None:
+    """A second miss makes a tombstone. An expected miss is named so, as it is no sign of an outage."""
+    if row["outcome"] == "missing" and doubt == "missed":
+        row["outcome"] = row["verdict"] = "gone"
+    elif row["outcome"] == "missing" and doubt:
+        row["problem"] = f"{UNLISTED}: {row['problem']}"
 
 
 def page_request(site: str, question_id: int, page: int = 1, generation: str | None = None) -> Request:
@@ -28,9 +41,10 @@ def comments_request(site: str, question_id: int, post_id: int, generation: str 
 
 
 class ThreadWork(Work):
-    def __init__(self, site: str, question_id: int) -> None:
+    def __init__(self, site: str, question_id: int, doubt: Doubt | None = None) -> None:
         super().__init__(site, ("thread", site, question_id))
         self.question_id = question_id
+        self.doubt = doubt
         self.head: Capture | None = None
         self.parts: dict[str, Capture] = {}
         self.verdict: Verdict | None = None
@@ -38,7 +52,7 @@ class ThreadWork(Work):
     def needs(self) -> list[Request]:
         if self.head is None:
             return [page_request(self.site, self.question_id)]
-        if self.verdict or self.head["outcome"] == "gone":
+        if self.verdict or self.head["outcome"] != "ok":
             return []
         return self._missing_parts(self.head) or [page_request(self.site, self.question_id)]
 
@@ -46,6 +60,7 @@ class ThreadWork(Work):
         if row["outcome"] == "failed":
             return
         if row["kind"] == "question":
+            weigh_absence(row, None if self.head else self.doubt)
             row["edition"] = row.get("edition") or ((self.head and self.head["edition"]) or 0) + 1
             self.head, self.parts = _without_body(row), {}
         else:

@@ -1,4 +1,4 @@
-"""Decides what a reply is: the page that was asked for, proof that it is gone, or a failure."""
+"""Decides what a reply is: the page that was asked for, a sign that it is gone, or a failure."""
 
 import hashlib
 from datetime import datetime
@@ -6,13 +6,14 @@ from datetime import datetime
 from stackcorpus.captures import Capture, Expansion, Listed, compress_page
 from stackcorpus.crawl.frontier.robots import has_rules, is_markup
 from stackcorpus.crawl.frontier.work import Request
-from stackcorpus.crawl.transport.transports import GONE, Reply, is_same_page, status_problem
+from stackcorpus.crawl.transport.transports import NOT_SERVED, Reply, is_same_page, status_problem
 from stackcorpus.network.urls import target_of
 from stackcorpus.pages import Identity, Page, PageError, identify, parse_page
 
 # The page came whole, and another try would bring the same markup.
 _OUR_SHORTCOMINGS = ("unsupported-markup", "stripped", "altered", "missing-field", "bad-encoding")
 _OBSTACLES = ("challenge", "rate-limited", "maintenance")
+_BLOCKED_BY_LAW = 451
 
 
 def judge(request: Request, reply: Reply) -> Capture:
@@ -30,8 +31,8 @@ def judge(request: Request, reply: Reply) -> Capture:
     is_unfollowed = 300 <= reply.status < 400 and not reply.body and request.kind == "listing"
     if reply.landed and not is_own_post and (is_unfollowed or not is_same_page(request, reply.landed)):
         return _redirected(request, reply.landed)
-    if reply.status in GONE:
-        return _missing(request, f"not-found: status {reply.status}")
+    if reply.status in NOT_SERVED:
+        return _not_served(request, reply.status, page)
     if reply.status == 400 and request.kind == "listing" and request.page_number != 1:
         return _gone("past-the-end: the site refuses this page number")
     # Crawlbase may report the status of a redirect that it has followed.
@@ -59,13 +60,21 @@ def _is_site_listing(request: Request) -> bool:
     return request.kind == "listing" and request.page_number == 1 and "/tagged/" not in request.url
 
 
+def _not_served(request: Request, status: int, page: Page | PageError) -> Capture:
+    """Any gateway on the way can send these statuses, so only the site's own page is believed."""
+    is_own_page = isinstance(page, PageError) and page.reason == "not-found"
+    if status != _BLOCKED_BY_LAW and (is_own_page or request.kind == "robots"):
+        return _missing(request, f"not-found: status {status}")
+    return failed(f"not-served: status {status}, which does not show that the page is gone")
+
+
 def _missing(request: Request, problem: str) -> Capture:
-    """A site without a listing must not pass for a site without questions."""
-    return (
-        failed("no-listing: the site has no list of questions")
-        if _is_site_listing(request)
-        else _gone(problem)
-    )
+    if request.kind == "question":
+        return {"outcome": "missing", "problem": problem}
+    # A site without a listing must not pass for a site without questions.
+    if _is_site_listing(request):
+        return failed("no-listing: the site has no list of questions")
+    return _gone(problem)
 
 
 def _redirected(request: Request, destination: str) -> Capture:
@@ -74,13 +83,13 @@ def _redirected(request: Request, destination: str) -> Capture:
     target = target_of(destination)
     if request.kind == "robots" or target is None or target.kind not in ("question", "answer"):
         return failed("redirected: to a page that is no question")
-    return _moved(request, target.site)
+    return _missing(request, _move(request, target.site))
 
 
-def _moved(request: Request, site: str | None) -> Capture:
+def _move(request: Request, site: str | None) -> str:
     if site == request.site:
-        return _gone("merged: the address leads to another question")
-    return _gone(f"migrated: to {site or 'another site'}")
+        return "merged: the address leads to another question"
+    return f"migrated: to {site or 'another site'}"
 
 
 def _is_asked_for(request: Request, page: Identity) -> bool:
@@ -111,15 +120,15 @@ def _unread(request: Request, reply: Reply, error: PageError) -> Capture:
 
 def _read(request: Request, reply: Reply, page: Page) -> Capture:
     if not _is_asked_for(request, page):
-        if request.kind == "question" and page.question_id and reply.landed is None:
-            return _moved(request, page.site)
         return failed("wrong-page: the reply is not the page that was asked for")
     if page.page_number != (request.page_number or 1):
         if request.page_number == 1:
             return failed("wrong-page: the reply is not the first page")
         return _gone("past-the-end: the site served another page number")
     if page.moved:
-        return _moved(request, request.site if page.moved.kind == "merged" else page.moved.site)
+        # The question's own page says so, which no outage can bring about.
+        site = request.site if page.moved.kind == "merged" else page.moved.site
+        return _gone(_move(request, site)) | {"verdict": "gone" if request.kind == "question" else None}
     if "tab=active" in request.url and page.listed and not any(q.last_activity_date for q in page.listed):
         # A refresh would read all of it and see no change.
         return failed("unreadable-listing: it shows no times of activity")

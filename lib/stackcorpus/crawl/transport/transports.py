@@ -13,7 +13,7 @@ from stackcorpus.network.sites import site_of
 from stackcorpus.network.urls import target_of
 
 CRAWLBASE = "https://api.crawlbase.com"
-GONE = (404, 410, 451)
+NOT_SERVED = (404, 410, 451)
 MAX_REDIRECTS = 3
 REFUSALS = {
     401: "Crawlbase rejected the token (HTTP 401). Check CRAWLBASE_TOKEN.",
@@ -82,19 +82,19 @@ class Crawlbase(Transport):
         self._token = token
 
     def _fetch(self, request: Request, may_follow: Callable[[str], bool]) -> Reply:
-        query = urlencode({"token": self._token.reveal(), "url": request.address}, quote_via=quote)
-        response = self._get(f"{self._endpoint or CRAWLBASE}?{query}")
+        query = {"token": self._token.reveal(), "url": request.address, "user_agent": http.USER_AGENT}
+        response = self._get(f"{self._endpoint or CRAWLBASE}?{urlencode(query, quote_via=quote)}")
         verdict = _status(response, "cb_status") or _status(response, "pc_status")
         original = _status(response, "original_status")
         problem = None
-        if response.status != 200 and not (response.status in GONE and verdict):
+        if response.status != 200 and not (response.status in NOT_SERVED and verdict):
             problem = status_problem(response.status, FROM_CRAWLBASE)
         elif verdict in _CAPTCHA_VERDICTS:
             problem = f"challenge: cb_status {verdict}"
-        elif verdict and verdict not in (200, *GONE):
+        elif verdict and verdict not in (200, *NOT_SERVED):
             problem = f"crawl-failed: cb_status {verdict}"
         return Reply(
-            status=verdict if verdict in GONE else original or 200,
+            status=verdict if verdict in NOT_SERVED else original or 200,
             body=response.body,
             landed=response.headers.get("url"),
             problem=problem,
