@@ -52,7 +52,7 @@ class Capture(TypedDict, total=False):
     sha256: str | None  # Of the bytes as served.
     body: bytes | None  # Compressed; read it with `page_bytes`.
 
-    # The rest is written by `fetch` alone: its ledger, and what its frontier is worked out from.
+    # The rest is written by `fetch` alone: what each attempt cost, and what is left to fetch.
     requests: int | None  # HTTP requests behind this row: redirects add to it.
     billed: int | None
     attempt: int | None  # From 1, for this URL in this run.
@@ -66,8 +66,8 @@ class Capture(TypedDict, total=False):
     listed: list[Listed] | None
     tags: list[str] | None  # Of the listed questions.
     walk: str | None  # JSON: where the walk through a listing stood after this row.
-    edition: int | None  # How many times in a row the question page has been fetched to get a whole thread.
-    verdict: Verdict | None  # On the row that finishes a generation.
+    edition: int | None  # Which try this is, from 1, to get a thread whose parts agree.
+    verdict: Verdict | None  # On the last row that a thread needed.
 
 
 def compress_page(served: bytes) -> bytes:

@@ -69,8 +69,8 @@ class Crawler:
         settings, frontier = self._settings, self._frontier
         tasks = settings.tasks or math.ceil(settings.concurrency / SLOTS_PER_TASK)
         # Nothing may start before robots.txt is read, and tasks cannot tell each other that it is.
-        is_gated = any(isinstance(work, RobotsWork) for work in works)
-        tasks = 1 if is_gated else min(tasks, settings.concurrency, len(works), allowance)
+        awaits_robots = any(isinstance(work, RobotsWork) for work in works)
+        tasks = 1 if awaits_robots else min(tasks, settings.concurrency, len(works), allowance)
         return [
             Share(
                 batch_id=batch_id,

@@ -22,6 +22,7 @@ from stackcorpus.lake import Lake
 from stackcorpus.model.crawl_run import CrawlRun
 from stackcorpus.progress import counted, say
 from stackcorpus.spark.boundary import frame_of
+from stackcorpus.spark.lock import is_process_alive
 from stackcorpus.tables import RUNS
 
 LEASE_MARGIN_SECONDS = 300
@@ -45,14 +46,7 @@ class Entry(CrawlRun):
     def _has_process(self) -> bool:
         if self.pid == os.getpid():
             return self.run_id in _ALIVE_HERE
-        try:
-            process = psutil.Process(self.pid)
-            is_same = abs(process.create_time() - self.process_started_at) < 5
-            return bool(is_same and process.status() != psutil.STATUS_ZOMBIE)
-        except psutil.NoSuchProcess:
-            return False
-        except psutil.AccessDenied:
-            return True
+        return is_process_alive(self.pid, self.process_started_at)
 
 
 def last_entries(lake: Lake) -> list[Entry]:
@@ -114,7 +108,7 @@ class Lease:
         return sum(entry.step for entry in (*self._others, self._entry))
 
     def reserve(self, requests: int, rate: float | None) -> str:
-        """Commit the next round's allowance, then make sure that no other run has come. Returns its batch."""
+        """Commit the next round's allowance, and check that no other run has come. Returns the batch_id."""
         _ALIVE_HERE.add(self.run_id)
         before = self._entry
         try:

@@ -43,7 +43,7 @@ def _fetch(shares: list[Share], tasks: Iterator[Row]) -> Iterator[Capture]:
 def rows_of_share(share: Share, *, is_repeat: bool) -> Iterator[Capture]:
     """Never raises. A repeat requests nothing, since the first attempt may have spent the whole allowance."""
     if is_repeat:
-        # Were it speculative and the first to finish, Spark would throw away the original's pages.
+        # If a speculative copy finished first, Spark would throw away the original task's pages.
         time.sleep(longest_round(share.settings) + min(_WRITE_SECONDS, share.settings.round_seconds))
         yield _loss(share, "task-lost: an executor failed, with the pages of its round", share.allowance)
         return

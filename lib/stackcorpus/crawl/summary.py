@@ -165,7 +165,7 @@ def _pending(lake: Lake, sites: dict[str, Coverage], states: DataFrame) -> dict[
         for site, coverage in sites.items()
     }
     if any(coverage.states["open"] for coverage in sites.values()):
-        begun = attempt_log.records(states.where(F.col("state") == "open").limit(_OPEN_THREADS_READ))
+        begun = attempt_log.collected(states.where(F.col("state") == "open").limit(_OPEN_THREADS_READ))
         works = {row["generation"]: ThreadWork(row["site"], row["question_id"]) for row in begun}
         for row in attempt_log.rows_of_generations(lake, works):
             works[row["generation"] or row["capture_id"]].record(row)

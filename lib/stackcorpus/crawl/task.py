@@ -16,8 +16,8 @@ from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.transport.attempts import Attempt
 from stackcorpus.crawl.transport.credentials import Token
 from stackcorpus.crawl.transport.failures import Streak, schedule_retry
-from stackcorpus.crawl.transport.gate import Gate
 from stackcorpus.crawl.transport.judge import failed
+from stackcorpus.crawl.transport.pacer import Pacer
 from stackcorpus.crawl.transport.transports import Crawlbase, Direct
 
 GRACE_SECONDS = 15  # How long a round waits for its stragglers, unless good replies are slower.
@@ -48,7 +48,7 @@ class Task:
     def __init__(self, share: Share) -> None:
         self._share = share
         self._settings = settings = share.settings
-        self._gate = Gate(share.allowance, settings.round_seconds, self._interval)
+        self._pacer = Pacer(share.allowance, settings.round_seconds, self._interval)
         self._transport = (
             Crawlbase(settings.endpoint, settings.timeout, share.token)
             if share.token
@@ -72,7 +72,7 @@ class Task:
             if all(map(permission.knows, sites)):
                 yield from self._run([work for work in works if not isinstance(work, RobotsWork)], pool)
         finally:
-            self._gate.shut()
+            self._pacer.shut()
             pool.shutdown(wait=False)
 
     def _interval(self, site: str) -> float:
@@ -88,16 +88,16 @@ class Task:
             else:
                 self._backlog.append(work)
         while True:
-            while self._gate.is_open and (attempt := self._next_attempt()):
-                future = pool.submit(attempt.run, self._transport, self._gate, self._share.permission)
+            while self._pacer.is_open and (attempt := self._next_attempt()):
+                future = pool.submit(attempt.run, self._transport, self._pacer, self._share.permission)
                 self._flying[future] = attempt
-            now, cutoff = time.time(), self._gate.deadline + self._grace
-            due = self._waiting[0][0] if self._waiting and self._gate.is_open else float("inf")
+            now, cutoff = time.time(), self._pacer.deadline + self._grace
+            due = self._waiting[0][0] if self._waiting and self._pacer.is_open else float("inf")
             if not self._flying:
-                is_held_up = self._gate.is_open and (self._ready or self._backlog)
-                if due >= self._gate.deadline and not is_held_up:
+                is_held_up = self._pacer.is_open and (self._ready or self._backlog)
+                if due >= self._pacer.deadline and not is_held_up:
                     return
-                time.sleep(max(0, min(due, self._gate.deadline) - now))
+                time.sleep(max(0, min(due, self._pacer.deadline) - now))
             elif now >= cutoff:
                 yield from self._abandon_stragglers()
             else:
@@ -129,11 +129,11 @@ class Task:
             due = setback.retry_at.timestamp()
             heapq.heappush(self._waiting, (due, next(self._order), setback.reason in _HOLD_A_SLOT, attempt))
             if setback.reason == "rate-limited" and self._settings.via == "direct":
-                self._gate.pause(work.site, due)
+                self._pacer.pause(work.site, due)
 
     def _abandon_stragglers(self) -> Iterator[Capture]:
         """The server may go on working on them, so each keeps its slot until it has timed out."""
-        self._gate.shut()
+        self._pacer.shut()
         while self._flying:
             _, attempt = self._flying.popitem()
             if attempt.requests:
@@ -153,7 +153,7 @@ class Task:
         elif row["outcome"] in ("failed", "missing") and not row.get("stop"):
             row["stop"] = share.streak.reason_to_stop(row, len(self._flying), share.slots)
         if row.get("stop"):
-            self._gate.end_round()
+            self._pacer.end_round()
         self._queued.discard(row["url"])
         self._enqueue(attempt.work)
         if attempt.work.site in share.new_sites:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stackcorpus.crawl.frontier.threads import MAX_EDITIONS, ThreadWork
+from stackcorpus.crawl.frontier.threads import MAX_TRIES, ThreadWork
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Reply
 from support.crawl import HOST, pages_of, run_task, verdicts_of
@@ -57,7 +57,7 @@ def test_a_thread_that_never_holds_still_is_fetched_a_bounded_number_of_times(si
 
     with StandIn(Network(site), on_request=add_a_comment) as server:
         rows = run_task(server, [1])
-    assert len(heads(rows)) == MAX_EDITIONS
+    assert len(heads(rows)) == MAX_TRIES
     assert verdicts_of(rows) == {1: "disagrees"}
 
 

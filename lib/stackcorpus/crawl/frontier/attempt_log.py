@@ -23,7 +23,7 @@ def is_fetched() -> Column:
     return F.col("origin") == "fetch"
 
 
-def is_head() -> Column:
+def is_question() -> Column:
     """A question's own page, or the site's word that it has none."""
     return (F.col("kind") == "question") & F.col("outcome").isin("ok", "missing", "gone")
 
@@ -38,7 +38,7 @@ def attempts(lake: Lake) -> DataFrame:
     return rows.unionByName(lake.read(RETIRED).where(is_fetched())) if lake.exists(RETIRED) else rows
 
 
-def records(frame: DataFrame) -> list[Row]:
+def collected(frame: DataFrame) -> list[Row]:
     return cast(list[Row], frame.toArrow().to_pylist())
 
 
@@ -48,7 +48,7 @@ def _by_site(values: Mapping[str, float | None]) -> Column:
 
 
 def last_walks(lake: Lake) -> list[Walk]:
-    """Where each walk stands. Those of tags that are done are many, and left out."""
+    """Where each walk stands. Finished walks of tags are left out, since there may be thousands."""
     rows = attempts(lake).where(F.col("walk").isNotNull()).select("site", "walk", "fetched_at")
     rows = rows.select("*", F.json_tuple("walk", "role", "tag", "end").alias("role", "tag", "end"))
     last = rows.groupBy("site", "role", "tag").agg(
@@ -62,8 +62,8 @@ def _imported_questions(lake: Lake) -> DataFrame:
     is_page = (F.col("kind") == "question") & (F.col("outcome") == "ok")
     held = lake.read(RAW_PAGES).where(is_page & ~is_fetched()).select(*THREAD)
     if lake.exists(RAW_DUMPS):
-        is_question = (F.col("dump_table") == "Posts") & (F.col("type_id") == QUESTION)
-        dumped = lake.read(RAW_DUMPS).where(is_question & F.col("problem").isNull())
+        is_dumped = (F.col("dump_table") == "Posts") & (F.col("type_id") == QUESTION)
+        dumped = lake.read(RAW_DUMPS).where(is_dumped & F.col("problem").isNull())
         held = held.unionByName(dumped.select("site", F.col("id").alias("question_id")))
     return held.where(F.col("question_id").isNotNull())
 
@@ -79,8 +79,8 @@ def _thread_facts(lake: Lake) -> DataFrame:
         "activity": F.struct(F.unix_seconds("active_at").alias("site_time"), at),
     }
     on_pages = {
-        "head": F.when(is_head(), F.struct(at, site_time, "capture_id", "outcome")),
-        "was_served": F.when(is_head(), F.col("outcome") == "ok"),
+        "latest": F.when(is_question(), F.struct(at, site_time, "capture_id", "outcome")),
+        "was_served": F.when(is_question(), F.col("outcome") == "ok"),
         "end": F.when(F.col("verdict").isNotNull(), F.struct(at, generation().alias("of"), "verdict")),
         "gave_up": F.when(is_given_up, F.struct(at, "batch_id")),
     }
@@ -102,21 +102,21 @@ def thread_states(
     lake: Lake, sites: Mapping[str, Coverage], refetch_before: float = 0, refreshed_at: float = 0
 ) -> DataFrame:
     """One row for each question that the crawl knows of, with its `state`."""
-    is_listed, fetched_at = F.col("listed_at").isNotNull(), F.col("head.at")
-    is_absent = F.col("head.outcome") != "ok"
+    is_listed, fetched_at = F.col("listed_at").isNotNull(), F.col("latest.at")
+    is_absent = F.col("latest.outcome") != "ok"
     is_relisted = F.coalesce(is_absent & (F.col("listed_at") > fetched_at), F.lit(False))
     has_existed = is_listed | F.coalesce("is_imported", "was_served", F.lit(False))
     # An imported question that no listing shows is probably deleted. Asking settles it.
     is_due = F.col("is_imported") & F.col("site").isin([site for site in sites if sites[site].is_walked])
-    has_changed = (F.col("activity.site_time") >= F.col("head.site_time")) & (
+    has_changed = (F.col("activity.site_time") >= F.col("latest.site_time")) & (
         F.col("activity.at") > fetched_at
     )
     relisted_at = _by_site({site: coverage.relisted_at for site, coverage in sites.items()})
     has_vanished = F.greatest("listed_at", fetched_at) < relisted_at
-    verdict = F.when(F.col("end.of") == F.col("head.capture_id"), F.col("end.verdict"))
+    verdict = F.when(F.col("end.of") == F.col("latest.capture_id"), F.col("end.verdict"))
     is_old = (fetched_at < refetch_before) | ((verdict == "disagrees") & (fetched_at < refreshed_at))
     state = (
-        F.when(F.col("head").isNull(), F.when(is_listed | is_due, "new"))
+        F.when(F.col("latest").isNull(), F.when(is_listed | is_due, "new"))
         .when(is_relisted, "stale")
         .when(is_absent & has_existed & verdict.isNull(), "missing")
         .when(is_old | (~is_absent & (has_changed | has_vanished)), "stale")
@@ -124,7 +124,7 @@ def thread_states(
         .otherwise(F.coalesce(verdict, F.lit("open")))
     )
     doubt = F.when(is_absent & ~is_relisted, "missed").when(
-        ~is_relisted & (has_vanished | (F.col("head").isNull() & ~is_listed)), "unlisted"
+        ~is_relisted & (has_vanished | (F.col("latest").isNull() & ~is_listed)), "unlisted"
     )
     is_found = F.coalesce(~is_absent | is_relisted, is_listed)
     # The stated total includes a question that is gone, if the listing showed it after stating the total.
@@ -141,7 +141,7 @@ def thread_states(
             is_found.alias("is_found"),
             is_in_total.alias("is_in_total"),
             fetched_at.alias("asked_at"),
-            F.col("head.capture_id").alias("generation"),
+            F.col("latest.capture_id").alias("generation"),
             "gave_up",
         )
     )
@@ -178,7 +178,7 @@ def _next_of(states: DataFrame, run_id: str, limit: int) -> DataFrame:
 
 def rows_of_generations(lake: Lake, generations: Collection[str]) -> list[Capture]:
     rows = attempts(lake).where(generation().isin(list(generations)) & (F.col("outcome") != "failed"))
-    return cast(list[Capture], sorted(records(rows), key=lambda row: row["kind"] != "question"))
+    return cast(list[Capture], sorted(collected(rows), key=lambda row: row["kind"] != "question"))
 
 
 def unwalked_tags(lake: Lake, sites: Collection[str], limit: int) -> list[Walk]:

@@ -6,7 +6,7 @@ A tombstone replaces nothing: the pages that it hides stay, in case the question
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from stackcorpus.crawl.frontier.attempt_log import THREAD, generation, is_fetched, is_head
+from stackcorpus.crawl.frontier.attempt_log import THREAD, generation, is_fetched, is_question
 from stackcorpus.lake import Lake
 from stackcorpus.tables import RAW_PAGES, RETIRED
 
@@ -24,12 +24,12 @@ def superseded(rows: DataFrame) -> DataFrame:
     of_generation = Window.partitionBy(
         "site", F.coalesce(F.col("question_id").cast("string"), "url"), generation()
     )
-    is_tombstone = is_head() & (F.col("outcome") == "gone")
+    is_tombstone = is_question() & (F.col("outcome") == "gone")
     rows = rows.withColumn("is_whole", F.max(F.col("verdict") == "whole").over(of_generation))
-    head = F.when(is_head() & is_fetched() & ~is_tombstone, F.struct("fetched_at", "capture_id"))
+    page = F.when(is_question() & is_fetched() & ~is_tombstone, F.struct("fetched_at", "capture_id"))
     # The newest whole generation stays until there is a newer one.
     rows = rows.withColumns(
-        {"newest": F.max(head).over(thread), "anchor": F.max(F.when(F.col("is_whole"), head)).over(thread)}
+        {"newest": F.max(page).over(thread), "anchor": F.max(F.when(F.col("is_whole"), page)).over(thread)}
     )
     is_kept = generation().eqNullSafe(F.col("newest.capture_id")) | generation().eqNullSafe(
         F.col("anchor.capture_id")

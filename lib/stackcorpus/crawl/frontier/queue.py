@@ -1,4 +1,4 @@
-"""What is left to fetch: a large part of it, read from the attempt log and kept up round by round."""
+"""What is left to fetch: a queue that is filled from the attempt log and kept up round by round."""
 
 import time
 from itertools import islice
@@ -17,8 +17,8 @@ from stackcorpus.lake import Lake
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.tables import RAW_PAGES
 
-BATCH_THREADS = 200_000
-BATCH_TAGS = 1000
+MOST_THREADS_QUEUED = 200_000
+MOST_TAGS_QUEUED = 1000
 MIN_PROBES = 50
 
 
@@ -34,7 +34,7 @@ class Frontier:
         self._is_counted = not self._has_news
         self.permission = Permission(has_consent=settings.consent is not None)
         self.sites = {site: Coverage(site) for site in sites}
-        self.backlog = 0  # Pending threads beyond the batch, roughly.
+        self.backlog = 0  # Roughly how many pending threads are not queued here.
 
         for walk in attempt_log.last_walks(lake) if self._has_news else ():
             if walk.site in self.sites:
@@ -94,11 +94,11 @@ class Frontier:
         pending = sum(coverage.pending for coverage in self.sites.values())
         found = []
         if pending:
-            found = attempt_log.records(
-                attempt_log.pending_threads(self._states(), self._run_id, BATCH_THREADS)
+            found = attempt_log.collected(
+                attempt_log.pending_threads(self._states(), self._run_id, MOST_THREADS_QUEUED)
             )
         self._add_threads(found)
-        self.backlog = pending - len(found) if len(found) == BATCH_THREADS else 0
+        self.backlog = pending - len(found) if len(found) == MOST_THREADS_QUEUED else 0
         for coverage in self.sites.values():
             if walk := coverage.next_walk(self._started_at):
                 self._add_walk(walk)
@@ -114,9 +114,9 @@ class Frontier:
         ]
         if sites:
             missed = attempt_log.missed_threads(
-                self._states(), sites, self._started_at, self._run_id, BATCH_THREADS
+                self._states(), sites, self._started_at, self._run_id, MOST_THREADS_QUEUED
             )
-            self._add_threads(attempt_log.records(missed))
+            self._add_threads(attempt_log.collected(missed))
 
     def _close_gaps(self) -> None:
         """Below a cap on depth: first by tag, which is cheap, then id by id."""
@@ -125,7 +125,7 @@ class Frontier:
                 del self._works[key]
         walking = {work.site for work in self._works.values() if isinstance(work, WalkWork)}
         short = {site: c for site, c in self.sites.items() if c.has_gap and site not in walking}
-        for walk in attempt_log.unwalked_tags(self._lake, short, BATCH_TAGS) if short else ():
+        for walk in attempt_log.unwalked_tags(self._lake, short, MOST_TAGS_QUEUED) if short else ():
             self._add_walk(walk)
         # Ids wait for the threads, whose answers rule out many of them.
         busy = {work.site for work in self._works.values()}
@@ -133,8 +133,8 @@ class Frontier:
         if short:
             below = {site: coverage.walks["first"].oldest_id for site, coverage in short.items()}
             limit = sum(min(c.probes_left, max(MIN_PROBES, 2 * c.shortfall)) for c in short.values())
-            ids = attempt_log.untried_ids(self._lake, below, self._run_id, min(limit, BATCH_THREADS))
-            self._add_threads(attempt_log.records(ids))
+            ids = attempt_log.untried_ids(self._lake, below, self._run_id, min(limit, MOST_THREADS_QUEUED))
+            self._add_threads(attempt_log.collected(ids))
 
     def _add_walk(self, walk: Walk) -> None:
         if walk.role != "tag":

@@ -7,6 +7,9 @@ from functools import reduce
 from pathlib import Path
 from xml.etree import ElementTree
 
+from rich.console import Console
+from rich.table import Column, Table
+
 from stackcorpus.crawl.planning.estimate import Estimate
 from stackcorpus.crawl.settings import ALL, PlanSettings
 from stackcorpus.crawl.transport.api import Api, QuotaError, Size
@@ -14,7 +17,8 @@ from stackcorpus.errors import UsageError
 from stackcorpus.network.sites import is_meta, site_of
 from stackcorpus.progress import console, counted
 
-_HEADINGS = ("site", "listings", "questions", "answer pages", "comment lists", "requests")
+_HEADINGS = ("listings", "questions", "answer pages", "comment lists", "requests")
+_NEVER_WRAP = 1000
 _SECONDS_A_DAY = 86_400
 _CRAWLBASE_MONTHLY_LIMIT = 51_000_000
 
@@ -30,7 +34,8 @@ def run_plan(settings: PlanSettings) -> None:
     largest_first = sorted(sizes, key=lambda site: -sizes[site].questions)
     estimates = {site: Estimate.of(sizes[site]) for site in largest_first}
     total = reduce(operator.add, estimates.values())
-    print(*_table(estimates | {"total": total}), "", *_consequences(total, settings), sep="\n")
+    _show(estimates | {"total": total})
+    print("", *_consequences(total, settings), sep="\n")
     if uncounted:
         print(
             f"\nNot counted, as the API's quota ran out (--api-key raises it): "
@@ -82,16 +87,12 @@ def _from_api(settings: PlanSettings) -> tuple[dict[str, Size], list[str]]:
     return sizes, sites[len(sizes) :]
 
 
-def _table(estimates: dict[str, Estimate]) -> list[str]:
-    rows = [list(_HEADINGS)] + [
-        [
-            name,
-            *(part.show() for part in (e.listings, e.questions, e.answer_pages, e.comment_lists, e.requests)),
-        ]
-        for name, e in estimates.items()
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["   ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for name, *cells in rows]
+def _show(estimates: dict[str, Estimate]) -> None:
+    table = Table("site", *(Column(name, justify="right") for name in _HEADINGS), box=None, pad_edge=False)
+    for name, e in estimates.items():
+        parts = (e.listings, e.questions, e.answer_pages, e.comment_lists, e.requests)
+        table.add_row(name, *(part.show() for part in parts))
+    Console(width=_NEVER_WRAP).print(table)
 
 
 def _consequences(total: Estimate, settings: PlanSettings) -> list[str]:

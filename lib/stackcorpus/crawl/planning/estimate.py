@@ -37,7 +37,7 @@ class Estimate:
     questions: Range
     answer_pages: Range
     comment_lists: Range
-    most_comment_lists: int  # If every comment stood under a post that just hides one.
+    most_comment_lists: int  # Reached if every post with comments had exactly one hidden.
 
     @classmethod
     def of(cls, size: Size) -> Self:

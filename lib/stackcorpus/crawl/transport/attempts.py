@@ -1,4 +1,4 @@
-"""One try at one URL, from the gate to its row in the attempt log."""
+"""One try at one URL, from the pacer to its row in the attempt log."""
 
 import time
 import uuid
@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from stackcorpus.captures import Capture
 from stackcorpus.crawl.frontier.robots import Permission
 from stackcorpus.crawl.frontier.work import Request, Work
-from stackcorpus.crawl.transport.gate import Gate
 from stackcorpus.crawl.transport.judge import failed, judge
+from stackcorpus.crawl.transport.pacer import Pacer
 from stackcorpus.crawl.transport.transports import Transport
 
 _BARRED = "robots: robots.txt disallows this address"
@@ -33,12 +33,12 @@ class Attempt:
     retry_after: float = 0
     _is_barred: bool = False
 
-    def run(self, transport: Transport, gate: Gate, permission: Permission) -> Capture | None:
+    def run(self, transport: Transport, pacer: Pacer, permission: Permission) -> Capture | None:
         """On a thread of the pool. None means that the round ended before anything was sent."""
 
         def may_send(address: str) -> bool:
             self._is_barred = not permission.allows(self.request, address)
-            if self._is_barred or not gate.enter(self.request.site, is_redirect=self.requests > 0):
+            if self._is_barred or not pacer.enter(self.request.site, is_redirect=self.requests > 0):
                 return False
             self.requests += 1
             self.sent_at = time.time()
@@ -69,7 +69,7 @@ class Attempt:
         }
         row = new_row(batch_id) | asked | result
         if request.kind == "comments" and setback and setback.reason == "empty" and _is_empty(result):
-            row["outcome"] = "gone"  # Twice over, it is no accident: the comments were deleted.
+            row["outcome"] = "gone"  # Empty twice: the comments were deleted.
         return row
 
 

@@ -45,7 +45,7 @@ class Streak:
             self.give_ups += row.get("retry_at") is None
 
     def reason_to_stop(self, row: Capture, in_flight: int, slots: int) -> str | None:
-        # Failures come back sooner than pages do, so those in flight may well be pages.
+        # Failures come back sooner than pages do, so each request in flight raises the threshold.
         if self.missing >= MISSING_IN_A_ROW + in_flight:
             return (
                 f"{self.missing} questions in a row were missing on {row['site']}, which looks like an "

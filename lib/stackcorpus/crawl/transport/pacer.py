@@ -9,7 +9,7 @@ MAX_SLOWDOWN = 16
 _POLL_SECONDS = 0.2
 
 
-class Gate:
+class Pacer:
     def __init__(self, allowance: int, seconds: float, interval: Callable[[str], float]) -> None:
         self.deadline = time.time() + seconds
         self._allowance = allowance
