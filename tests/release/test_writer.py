@@ -93,4 +93,4 @@ def test_a_shard_that_the_store_changed_is_caught_on_reading_back(tmp_path, monk
     line = json.dumps({"number": 1, "link": "https://stackoverflow.com/a/1"}).encode() + b"\n"
     target = writer._Target("notes/part-00000.jsonl", None, 2, notes())
     with pytest.raises(StackcorpusError, match=cause):
-        writer._write_shard(Draft(Place(str(tmp_path))), target, iter([line, line]))
+        writer._write_shard(Draft(Place(str(tmp_path)), "draft"), target, iter([line, line]))

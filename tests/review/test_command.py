@@ -14,6 +14,7 @@ from stackcorpus.review.settings import SampleSettings
 from stackcorpus.tables import THREADS
 from support.browser import chromium
 from support.review import HOSTILE, SITE, WITH_FORGOTTEN, review_lake, shipped_threads, watcher
+from support.views import write_release
 
 VECTOR = ("stackoverflow.com", 900000100)
 
@@ -98,7 +99,7 @@ def test_a_site_that_the_lake_lacks_is_named(spark, tmp_path_factory, tmp_path):
 
 
 def test_a_sample_never_replaces_a_full_release(tmp_path, capsys):
-    (tmp_path / "manifest.json").write_text("{}")
+    write_release(tmp_path, [])
     (tmp_path / "lake" / "raw_pages").mkdir(parents=True)
     with pytest.raises(SystemExit, match="2"):
         main(["sample", "--lake", str(tmp_path / "lake"), "--out", str(tmp_path), "--overwrite"])

@@ -129,11 +129,7 @@ def write_release(out, threads, *, per_shard=1000, **options):
         for number, each in enumerate(group):
             stem = f"threads/site={site}/part-{number // per_shard:05d}"
             lines.setdefault(stem, []).append(orjson.dumps(each) + b"\n")
-    writer.claim(lines)
-    shards = [
-        writer.write_shard(stem, THREADS, len(chunks), iter(chunks), is_claimed=True)
-        for stem, chunks in lines.items()
-    ]
+    shards = [writer.shards.write(stem, THREADS, len(chunks), iter(chunks)) for stem, chunks in lines.items()]
     sources = {"threads": {"pages": {"threads": len(threads)}}, "consents": [CONSENT]}
     facts = {"sources": sources, "ledger": {}, "counts": count_collections(shards), "shards": shards}
     writer.publish(start_manifest("threads", settings) | facts, {})

@@ -167,9 +167,7 @@ def test_a_run_after_a_crash_gives_the_same_bytes(views, release, tmp_path, monk
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr("stackcorpus.views.command.views_card", lambda _: 1 / 0)
         main([*arguments, "--shard-size=10000", "--test-percent=100", "--validation-percent=0"])
-    assert list(out.glob("sft/test/*/*-001.jsonl"))
-    with pytest.raises(StackcorpusError, match="unfinished"):
-        run_verify(VerifySettings(dir=out))
+    assert not out.exists()
     main([*arguments, *options(tmp_path)])
     assert digests(out) == digests(views)
 

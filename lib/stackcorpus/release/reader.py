@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.release.collection import THREADS, Collection
-from stackcorpus.release.folder import is_unfinished, visible_files
+from stackcorpus.release.folder import is_unfinished
 from stackcorpus.release.manifest import Manifest, Shard, collection_of, read_manifest, site_of_shard
 from stackcorpus.release.shard_files import open_lines
 from stackcorpus.release.sharding import task_numbers
@@ -23,7 +23,7 @@ _BATCH_BYTES = 8 << 20
 def open_release(location: str) -> Manifest:
     """The manifest of a finished release. It needs no Spark."""
     root = Place(location)
-    if not root.is_file() and is_unfinished(visible_files(root)):
+    if not root.is_file() and is_unfinished(root):
         raise StackcorpusError(f"{root} is unfinished. Run the command that was writing it again.")
     return read_manifest(root)
 

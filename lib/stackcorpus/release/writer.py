@@ -1,18 +1,19 @@
 """Writes records of any shape as a release: shards first, read back, and the manifest last.
 
-writer = ReleaseWriter(settings)
-manifest = start_manifest("views", settings) | writer.write({collection: rows}) | {"ledger": ledger}
-writer.publish(manifest, {"README.md": card, "schema.json": schema})
+with ReleaseWriter(settings) as writer:
+    manifest = start_manifest("views", settings) | writer.write({collection: rows}) | {"ledger": ledger}
+    writer.publish(manifest, {"README.md": card, "schema.json": schema})
 """
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import groupby
 from operator import itemgetter
-from typing import cast
+from typing import Self, cast
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -21,7 +22,7 @@ from pyspark.sql import functions as F
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.shapes import fields_of
 from stackcorpus.release.collection import Collection
-from stackcorpus.release.folder import Draft, check_out
+from stackcorpus.release.folder import Draft, check_out, drafting
 from stackcorpus.release.manifest import (
     Manifest,
     Shard,
@@ -35,7 +36,6 @@ from stackcorpus.release.settings import OutputSettings
 from stackcorpus.release.shard_files import SUFFIXES, read_shard, stored_file, write_lines, write_parquet
 from stackcorpus.release.sharding import BUCKET, PlannedShard, plan_shards, task_numbers
 from stackcorpus.spark.boundary import frame_of, map_batches
-from stackcorpus.storage import Place
 
 _RANGES = pa.schema(
     [("folder", pa.string()), *((name, pa.int64()) for name in ("bucket", "first", "last", "shard", "task"))]
@@ -51,11 +51,43 @@ class _Target:
     collection: Collection
 
 
+@dataclass(frozen=True)
+class ShardWriter:
+    """The part of the writer that tasks use."""
+
+    draft: Draft
+    settings: OutputSettings
+
+    def write(self, stem: str, collection: Collection, lines: int, chunks: Iterator[bytes]) -> Shard:
+        return _write_shard(self.draft, self.target(stem, lines, collection), chunks)
+
+    def target(self, stem: str, lines: int, collection: Collection) -> _Target:
+        # Parquet readers refuse a `site=` folder whose files have a `site` column too.
+        twin = re.sub("/site=([^/]+)/part", r"/\1", f"parquet/{stem}.parquet")
+        path = f"{stem}.jsonl{SUFFIXES[self.settings.compression]}"
+        return _Target(path, twin if self.settings.parquet else None, lines, collection)
+
+
 class ReleaseWriter:
-    def __init__(self, settings: OutputSettings) -> None:
+    """It locks --out from the start of its `with` block, or from its first write, until it has published."""
+
+    def __init__(self, settings: OutputSettings, command: str = "export") -> None:
         check_out(settings)
         self._settings = settings
-        self._draft = Draft(Place(settings.out))
+        self._drafting = drafting(settings, command)
+        self._held = ExitStack()
+
+    def __enter__(self) -> Self:
+        _ = self.shards
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    @cached_property
+    def shards(self) -> ShardWriter:
+        """Instead of `write`, for tasks that make their records in order."""
+        return ShardWriter(self._held.enter_context(self._drafting), self._settings)
 
     def write(self, collections: Mapping[Collection, DataFrame]) -> Manifest:
         """Returns the manifest's `shards` and `counts`.
@@ -68,9 +100,11 @@ class ReleaseWriter:
         lines = reduce(DataFrame.unionByName, (_lines(*pair) for pair in collections.items()))
         plan = plan_shards(lines, self._settings.shard_size)
         by_name = {collection.name: collection for collection in collections}
-        targets = [self._target(shard, by_name[collection_of(shard.folder)]) for shard in plan]
-        self._draft.claim([path for target in targets for path in (target.path, target.twin) if path])
-        shards = _write_shards(lines, plan, targets, self._draft) if plan else []
+        targets = [
+            self.shards.target(f"{s.folder}/part-{s.number:05d}", s.lines, by_name[collection_of(s.folder)])
+            for s in plan
+        ]
+        shards = _write_shards(lines, plan, targets, self.shards.draft) if plan else []
         if missing := {target.path for target in targets} - {shard["path"] for shard in shards}:
             raise StackcorpusError(f"The records of {min(missing)} changed while they were being written.")
         return {"counts": count_collections(shards), "shards": shards}
@@ -79,39 +113,20 @@ class ReleaseWriter:
         """`manifest` has a `ledger` of LedgerEntry by name; `files` are by relative path."""
         if faults := ledger_faults(manifest["ledger"]):
             raise StackcorpusError(faults[0])
-        self._draft.add(files)
-        manifest = manifest | {"files": [stored_file(self._draft.root, path) for path in sorted(files)]}
-        sizes = self._draft.root.files()
+        draft = self.shards.draft
+        for path, content in files.items():
+            draft.write(path, content)
+        manifest = manifest | {"files": [stored_file(draft.place, path) for path in sorted(files)]}
+        sizes = draft.place.files()
         for path, file in listed_files(manifest).items():
             if sizes.get(path) != file["bytes"]:
                 raise StackcorpusError(
-                    f"{self._draft.root / path} is not there as it was written. On a cluster, --out must be "
+                    f"{draft.place / path} is not there as it was written. On a cluster, --out must be "
                     "a place that the driver and the executors share."
                 )
-        self._draft.publish(as_json(manifest))
+        draft.publish(as_json(manifest))
+        self._held.close()
         return manifest
-
-    def claim(self, stems: Iterable[str]) -> Draft:
-        """Instead of `write`, when tasks make their records in order and call `write_shard`."""
-        self._draft.claim([path for stem in stems for path in self._paths(stem) if path])
-        return self._draft
-
-    def write_shard(
-        self, stem: str, collection: Collection, lines: int, chunks: Iterator[bytes], *, is_claimed: bool
-    ) -> Shard:
-        paths = self._paths(stem)
-        for path in () if is_claimed else filter(None, paths):
-            self._draft.reserve(path)
-        return _write_shard(self._draft, _Target(*paths, lines, collection), chunks)
-
-    def _target(self, shard: PlannedShard, collection: Collection) -> _Target:
-        return _Target(*self._paths(f"{shard.folder}/part-{shard.number:05d}"), shard.lines, collection)
-
-    def _paths(self, stem: str) -> tuple[str, str | None]:
-        # Parquet readers refuse a `site=` folder whose files have a `site` column too.
-        twin = re.sub("/site=([^/]+)/part", r"/\1", f"parquet/{stem}.parquet")
-        path = f"{stem}.jsonl{SUFFIXES[self._settings.compression]}"
-        return path, twin if self._settings.parquet else None
 
 
 def _lines(collection: Collection, rows: DataFrame) -> DataFrame:
@@ -164,13 +179,13 @@ def _write_shard(draft: Draft, target: _Target, chunks: Iterator[bytes]) -> Shar
         checksum = write_lines(file, target.path, chunks)
     if target.twin:
         with draft.create(target.twin) as file:
-            write_parquet(file, draft.root / target.path, target.collection.shape)
-    reading = read_shard(draft.root, target.path, target.collection, target.twin)
+            write_parquet(file, draft.place / target.path, target.collection.shape)
+    reading = read_shard(draft.place, target.path, target.collection, target.twin)
     if reading.faults:
         raise StackcorpusError(reading.faults[0])
     if (reading.lines, reading.checksum) != (target.lines, checksum):
         raise StackcorpusError(f"{target.path} does not read back as it was written. Run the export again.")
-    shard = cast(Shard, {**stored_file(draft.root, target.path), **reading.counts()})
+    shard = cast(Shard, {**stored_file(draft.place, target.path), **reading.counts()})
     if target.twin:
-        shard["parquet"] = stored_file(draft.root, target.twin)
+        shard["parquet"] = stored_file(draft.place, target.twin)
     return shard

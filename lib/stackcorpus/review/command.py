@@ -5,8 +5,8 @@ from stackcorpus.lake import open_lake
 from stackcorpus.progress import counted, step
 from stackcorpus.release.card import thread_card
 from stackcorpus.release.filters import Filters
-from stackcorpus.release.folder import check_out
-from stackcorpus.release.manifest import MANIFEST, Manifest, as_json
+from stackcorpus.release.folder import check_out, manifest_in
+from stackcorpus.release.manifest import Manifest, as_json, listed_files
 from stackcorpus.release.summary import by_reason
 from stackcorpus.review.cases import CASES
 from stackcorpus.review.report import REPORT, case_counts, render_report
@@ -31,7 +31,7 @@ was picked, and `{REPORT}` shows each post beside its source.
 def run_sample(settings: SampleSettings) -> None:
     out = Place(settings.out)
     # A settings file that serves `build` too may give the real release's folder, and `overwrite`.
-    if (out / MANIFEST).exists() and not (out / REASONS).exists():
+    if (there := manifest_in(out)) and REASONS not in listed_files(there):
         raise UsageError(
             f"--out: {out} holds a full release, which a sample never replaces. Give a new folder."
         )

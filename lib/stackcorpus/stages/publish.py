@@ -33,41 +33,41 @@ def publish_threads(
 
     `threads` stands in for the table, and must give the same rows each time that it is evaluated.
     """
-    writer = ReleaseWriter(settings)
-    with step("Validating"), ThreadPoolExecutor(2) as pool:
-        version, table = pinned_threads(lake)
-        # These small queries mostly wait, and so does Great Expectations.
-        pending = [pool.submit(audits, lake, settings.site), pool.submit(origins, lake, settings)]
-        pending.append(pool.submit(input_versions, lake))
-        validation = validate(table if threads is None else threads, settings)
-        audited, sources, versions = (future.result() for future in pending)
-    if validation.failures:
-        raise validation.refusal(validation.leave_report(audited))
+    with ReleaseWriter(settings) as writer:
+        with step("Validating"), ThreadPoolExecutor(2) as pool:
+            version, table = pinned_threads(lake)
+            # These small queries mostly wait, and so does Great Expectations.
+            pending = [pool.submit(audits, lake, settings.site), pool.submit(origins, lake, settings)]
+            pending.append(pool.submit(input_versions, lake))
+            validation = validate(table if threads is None else threads, settings)
+            audited, sources, versions = (future.result() for future in pending)
+        if validation.failures:
+            raise validation.refusal(validation.leave_report(audited))
 
-    with step("Writing the release") as result:
-        rows = validation.threads.where(ships(settings.include_partial)).selectExpr(
-            "concat('site=', site) AS folder",
-            "question_id AS position",
-            "line_bytes",
-            f"struct({', '.join(RECORD_SCHEMA.names)}) AS record",
-        )
-        manifest: Manifest = start_manifest(THREADS.name, settings) | {
-            "delta_versions": versions | {"threads": version},
-            "sources": {"threads": dict(sorted(validation.survey.snapshots.items()))} | sources,
-            "quality": validation.figures(),
-            "partial_threads": validation.survey.partial_threads,
-            "ledger": validation.survey.total.ledger(),
-        }
-        manifest |= writer.write({THREADS: rows})
-        if faults := count_faults(manifest):
-            raise StackcorpusError(f"The files are not what was validated. {faults[0]}")
-        files: dict[str, bytes | Iterable[bytes]] = {
-            "README.md": thread_card(manifest),
-            "schema.json": as_json(json_schema(Thread)),
-            **{f"quality/{name}": content for name, content in validation.files(audited).items()},
-            **(extra_files(manifest) if extra_files else {}),
-        }
-        manifest = writer.publish(manifest, files)
-        result.append(counted(len(manifest["shards"]), "shard"))
+        with step("Writing the release") as result:
+            rows = validation.threads.where(ships(settings.include_partial)).selectExpr(
+                "concat('site=', site) AS folder",
+                "question_id AS position",
+                "line_bytes",
+                f"struct({', '.join(RECORD_SCHEMA.names)}) AS record",
+            )
+            manifest: Manifest = start_manifest(THREADS.name, settings) | {
+                "delta_versions": versions | {"threads": version},
+                "sources": {"threads": dict(sorted(validation.survey.snapshots.items()))} | sources,
+                "quality": validation.figures(),
+                "partial_threads": validation.survey.partial_threads,
+                "ledger": validation.survey.total.ledger(),
+            }
+            manifest |= writer.write({THREADS: rows})
+            if faults := count_faults(manifest):
+                raise StackcorpusError(f"The files are not what was validated. {faults[0]}")
+            files: dict[str, bytes | Iterable[bytes]] = {
+                "README.md": thread_card(manifest),
+                "schema.json": as_json(json_schema(Thread)),
+                **{f"quality/{name}": content for name, content in validation.files(audited).items()},
+                **(extra_files(manifest) if extra_files else {}),
+            }
+            manifest = writer.publish(manifest, files)
+            result.append(counted(len(manifest["shards"]), "shard"))
     print("\n".join([*summary_lines(manifest, settings.out), seal_line(Place(settings.out))]))
     return manifest

@@ -4,6 +4,7 @@ from importlib import import_module
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import counted, step
+from stackcorpus.release.folder import UNFINISHED, drafts_in
 from stackcorpus.release.manifest import MANIFEST, listed_files
 from stackcorpus.release.reader import open_release
 from stackcorpus.release.summary import seal_line
@@ -43,4 +44,8 @@ def run_verify(settings: VerifySettings) -> None:
         f"{root} passes: {counted(len(listed_files(manifest)), 'file')} match the manifest, and "
         f"{counted(records, 'record')} in {counted(len(manifest['shards']), 'shard')} pass the checks."
     )
+    if drafts_in(root):
+        print(
+            f"{UNFINISHED}/ is no part of it: a run that is still going, or was stopped, wrote that folder."
+        )
     print(seal_line(root))

@@ -1,13 +1,14 @@
 """`views`."""
 
 from collections import Counter
+from collections.abc import Iterable
 from hashlib import sha256
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.progress import counted, step
 from stackcorpus.release.filters import site_reason
-from stackcorpus.release.manifest import MANIFEST, Manifest, as_json, count_collections, start_manifest
+from stackcorpus.release.manifest import MANIFEST, Manifest, Shard, as_json, count_collections, start_manifest
 from stackcorpus.release.summary import by_reason
 from stackcorpus.release.verify import check_hashes
 from stackcorpus.release.writer import ReleaseWriter
@@ -26,17 +27,26 @@ from stackcorpus.views.writing import Job, write_views
 
 
 def run_views(settings: ViewsSettings) -> Manifest:
-    root, release = Place(settings.release), open_source(settings)
-    job = Job(
-        settings,
-        ReleaseWriter(settings),
-        read_benchmarks(settings.decontaminate, settings.benchmark_field),
-        read_tokenizer(settings.tokenizer) if settings.tokenizer else None,
-    )
+    release = open_source(settings)
+    writer = ReleaseWriter(settings, "views")
+    benchmarks = read_benchmarks(settings.decontaminate, settings.benchmark_field)
+    tokenizer = read_tokenizer(settings.tokenizer) if settings.tokenizer else None
     sources = [shard for shard in release["shards"] if not site_reason(site_of(shard), settings)]
     if not sources:
         raise UsageError("--site, --exclude-site and --meta leave no site of the release. Loosen them.")
 
+    with writer:
+        job = Job(settings, writer.shards, benchmarks, tokenizer)
+        manifest = writer.publish(*_write(job, release, sources))
+    print("\n".join(summary_lines(manifest, settings.out)))
+    return manifest
+
+
+def _write(
+    job: Job, release: Manifest, sources: list[Shard]
+) -> tuple[Manifest, dict[str, bytes | Iterable[bytes]]]:
+    """Writes the shards. Returns the manifest and the other files."""
+    settings, root = job.settings, Place(job.settings.release)
     spark = spark_session(settings)
     with step("Checking the release"):
         check_hashes(spark, root, sources)
@@ -56,9 +66,7 @@ def run_views(settings: ViewsSettings) -> Manifest:
         raise StackcorpusError(f"Every thread was dropped ({dropped}). Loosen the filters and run again.")
     schemas = {f"schemas/{name}.json": as_json(json_schema(view.shape)) for name, view in VIEWS.items()}
     hits = {HITS: written.hits_as_csv()} if job.benchmarks else {}
-    manifest = job.writer.publish(manifest, {"README.md": views_card(manifest), **schemas, **hits})
-    print("\n".join(summary_lines(manifest, settings.out)))
-    return manifest
+    return manifest, {"README.md": views_card(manifest), **schemas, **hits}
 
 
 def _unread(release: Manifest, settings: ViewsSettings) -> Tally:

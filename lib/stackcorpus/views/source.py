@@ -8,6 +8,7 @@ import orjson
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.model.record import Thread
 from stackcorpus.release.collection import THREADS
+from stackcorpus.release.folder import manifest_in
 from stackcorpus.release.manifest import Manifest, Shard, site_of_shard
 from stackcorpus.release.reader import open_release
 from stackcorpus.release.shard_files import open_lines
@@ -24,7 +25,7 @@ def open_source(settings: ViewsSettings) -> Manifest:
         raise UsageError(f"{root} is not a folder. Give the folder that `build` wrote.")
     if _resolved(settings.out).is_relative_to(_resolved(settings.release)):
         raise UsageError(f"--out: {settings.out} would change the release. Give a folder outside it.")
-    if (Place(settings.out) / THREADS.name).files():
+    if (there := manifest_in(Place(settings.out))) and THREADS.name in there["counts"]:
         raise UsageError(
             f"--out: {settings.out} holds threads, which views never replace. Give a new folder."
         )

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import groupby
 from operator import itemgetter
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -21,7 +21,7 @@ from stackcorpus.model.arrow_rows import Row
 from stackcorpus.release.folder import Draft
 from stackcorpus.release.manifest import Shard
 from stackcorpus.release.sharding import task_numbers
-from stackcorpus.release.writer import ReleaseWriter
+from stackcorpus.release.writer import ShardWriter
 from stackcorpus.spark.boundary import frame_of, map_rows
 from stackcorpus.storage import Place
 from stackcorpus.views.benchmarks import Benchmark
@@ -30,7 +30,7 @@ from stackcorpus.views.maker import Maker, Tally
 from stackcorpus.views.records import VIEWS
 from stackcorpus.views.settings import ViewsSettings
 from stackcorpus.views.source import site_of, threads_in
-from stackcorpus.views.splits import SPLITS, own_split
+from stackcorpus.views.splits import own_split
 from stackcorpus.views.tokens import TokenCounter
 
 _TASKS = pa.schema([("path", pa.string()), ("task", pa.int64())])
@@ -52,14 +52,13 @@ class Written:
 @dataclass
 class Job:
     settings: ViewsSettings
-    writer: ReleaseWriter
+    writer: ShardWriter
     benchmarks: Sequence[Benchmark]
     tokenizer: str | None
 
 
 def write_views(job: Job, sources: Sequence[Shard], placements: DataFrame) -> Written:
-    stems = (_stem(source, *folder, 0) for source in sources for folder in product(VIEWS, SPLITS))
-    draft = job.writer.claim(stems)
+    draft = job.writer.draft
     by_path = {source["path"]: source for source in sources}
     tasks = task_numbers(source["uncompressed_bytes"] for source in sources)
     assigned = ({"path": path, "task": task} for path, task in zip(by_path, tasks, strict=True))
@@ -138,9 +137,7 @@ class _Spool:
         self._file.truncate()
         self._file.seek(0)
         chunks = iter(lambda: self._file.read(_CHUNK_BYTES) + self._file.readline(), b"")
-        self._shards.append(
-            self._job.writer.write_shard(stem, VIEWS[self._view], self._lines, chunks, is_claimed=piece == 0)
-        )
+        self._shards.append(self._job.writer.write(stem, VIEWS[self._view], self._lines, chunks))
         self._file.seek(0)
         self._lines = self._size = 0
 
