@@ -20,6 +20,8 @@ BODY = """
 <pre class="lang-c"><code>secret  code\n```\nmore</code></pre>
 <ol start="3"><li><pre>  nested\n  secret</pre><span class="math-container">$$m_1\n  m_2$$</span></li></ol>
 <blockquote class="spoiler"><p>five</p></blockquote>
+<pre>2<sup>10</sup> x<sub>1</sub> <s>old</s><img src="http://e.com/p"></pre>
+<iframe src="https://e.com/video"></iframe>
 """
 
 
@@ -45,6 +47,10 @@ def test_a_sound_conversion_passes():
         ("````", "```", "code-lost"),
         ("````", "", "code-lost"),
         ("     nested", "   nested", "code-lost"),
+        ("2^10", "210", "code-lost"),
+        ("2^10", "2^01", "code-lost"),
+        ("x_1", "x^1", "code-lost"),
+        ("~~old~~", "old", "code-lost"),
         ("s_1", "s\\_1", "formula-lost"),
         ("  secret$", " secret$", "formula-lost"),
         ("m_2", "m\\_2", "formula-lost"),
@@ -69,11 +75,17 @@ def test_harm_to_code_or_a_formula_is_a_fault(monkeypatch, old, new, reason):
         ("````c", "````"),
         ("3. ", "1. "),
         (">!", ">"),
+        ("<https://e.com/video>", ""),
+        ("![](http://e.com/p)", ""),
     ],
 )
 def test_other_harm_fails_only_the_round_trip(monkeypatch, old, new):
     conversion = convert_with_damage(monkeypatch, old, new)
     assert (conversion.fault, conversion.round_trip_ok) == (None, False)
+
+
+def test_flattened_markup_in_code_also_fails_the_round_trip(monkeypatch):
+    assert convert_with_damage(monkeypatch, "2^10", "210").round_trip_ok is False
 
 
 def test_a_typed_comment_is_checked_against_its_own_text(monkeypatch):

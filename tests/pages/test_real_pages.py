@@ -17,6 +17,9 @@ from support.pages import read_real
 STRAIGHT = str.maketrans({"“": '"', "”": '"', "—": "--", "…": "..."})
 REFUSED = {"stackoverflow.com-50757497-2026": "stripped", "stackoverflow.com-17259978-2020": "altered"}
 
+# Too old for the cues of the second reading. Views, answers, and posts with hidden comments.
+OLDEST = {"stackoverflow.com-2011": (1948, 5, []), "stackoverflow.com-2013": (127147, 7, [948157])}
+
 
 def having(name):
     return f"contains(concat(' ', normalize-space(@class), ' '), ' {name} ')"
@@ -171,7 +174,7 @@ def check(post, expected, where):
 @pytest.mark.parametrize("folder", ["question", "before-2019", "altered", "browser-saved"])
 def test_every_field_agrees_with_a_second_reading(real_data, folder):
     for name, html in read_real(real_data, f"{folder}/*").items():
-        if name in REFUSED:
+        if name in REFUSED or name in OLDEST:
             continue
         page, tree = parse_page(html), lxml.html.fromstring(html.decode())
         site, question_id = re.match(r"(.+?)-(\d+)-", name).groups()
@@ -196,6 +199,16 @@ def test_every_field_agrees_with_a_second_reading(real_data, folder):
             assert post.kind == "question" or post.is_accepted == (
                 post.post_id == posts[0].accepted_answer_id
             )
+
+
+@pytest.mark.parametrize("name", OLDEST)
+def test_the_oldest_pages(real_data, name):
+    html = read_real(real_data, f"*/{name}")[name]
+    page = parse_page(html)
+    kinds = Counter(post.kind for post in page.posts)
+    assert (page.posts[0].view_count, kinds["answer"], page.posts_with_hidden_comments) == OLDEST[name]
+    assert kinds["comment"] == html.count(b'class="comment-copy"')
+    assert all(post.author_name and post.creation_date for post in page.posts)
 
 
 def test_38_of_the_82_served_pages_are_whole(real_data):
@@ -225,7 +238,11 @@ def test_the_best_known_thread(real_data):
 
 
 def test_pages_that_are_refused(real_data):
-    refused = {name: ("challenge", html) for name, html in read_real(real_data, "failure/*").items()}
+    reasons = {"maintenance": "maintenance", "requests": "rate-limited", "unavailable": "error-page"}
+    refused = {
+        name: (reasons.get(name.rpartition("-")[2], "challenge"), html)
+        for name, html in read_real(real_data, "failure/*").items()
+    }
     refused |= {name: (reason, read_real(real_data, f"*/{name}")[name]) for name, reason in REFUSED.items()}
     for name, (reason, html) in refused.items():
         with pytest.raises(PageError) as caught:

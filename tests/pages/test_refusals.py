@@ -1,3 +1,4 @@
+import json
 import pickle
 
 import pytest
@@ -36,7 +37,14 @@ NOT_CONTENT = {
     "unsupported-markup": [
         frame("<h1>Tags</h1>", '<meta property="og:url" content="https://superuser.com/tags">')
     ],
-    "altered": [question_page(site="web.archive.org/web/20200101000000/https://stackoverflow.com")],
+    "altered": [
+        question_page(site="web.archive.org/web/20200101000000/https://stackoverflow.com"),
+        str(PAGE.encode()),
+        str(PAGE.replace("\n", "").encode()),
+        str(PAGE.replace("\n", "\r\n").encode())[2:-1],
+        repr(PAGE),
+        json.dumps(PAGE),
+    ],
     "truncated": [PAGE[:30], question_page(title="Page not found")[:140]],
 }
 NOT_READABLE = {
@@ -54,7 +62,12 @@ NOT_READABLE = {
         PAGE.replace("answer-20", "").replace("data-answerid", "x"),
     ],
     "not-found": [PAGE.replace('class="question"', 'class="question deleted-answer"')],
-    "altered": [PAGE.replace("<html ", '<html class="translated-ltr" ')],
+    "altered": [
+        PAGE.replace("<html ", '<html class="translated-ltr" '),
+        question_page(
+            body='<div class="youtube-embed"><div><iframe src="./a_files/b.html"></iframe></div></div>'
+        ),
+    ],
     "bad-encoding": [PAGE.encode("cp1252")],
 }
 

@@ -2,7 +2,18 @@ import pytest
 
 from stackcorpus.model.posts import Post
 from stackcorpus.pages import PageError, identify, parse_page
-from support.pages import URL, answer, card, editor_card, frame, pager, question_page, user, wiki_card
+from support.pages import (
+    URL,
+    answer,
+    card,
+    comment,
+    editor_card,
+    frame,
+    pager,
+    question_page,
+    user,
+    wiki_card,
+)
 
 
 def test_every_field_of_a_question_and_its_answer():
@@ -121,6 +132,13 @@ def test_the_address_fills_in_a_site_that_the_page_leaves_out():
 def test_deleted_answers_that_a_privileged_user_saved_are_left_out():
     page = parse_page(question_page(answer(20), answer(21, marks="deleted-answer")))
     assert [post.post_id for post in page.posts] == [10, 20]
+    assert page.posts[0].answers_total == 1
+
+
+@pytest.mark.parametrize(("link", "total"), [("add comment", 1), ("add / show <b>2</b> more comments", 3)])
+def test_until_2014_one_link_added_comments_and_showed_the_hidden_ones(link, total):
+    comments = f'<div class="comments"><ul>{comment(40)}</ul></div><a id="comments-link-10">{link}</a>'
+    assert parse_page(question_page(comments=comments)).posts[0].comments_total == total
 
 
 def test_markup_from_before_2019():

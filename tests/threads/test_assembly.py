@@ -185,3 +185,12 @@ def test_a_thread_from_the_api_takes_no_part_from_a_page():
     ]
     thread = assemble_thread(rows)
     assert (thread["source"], thread["reason"], thread["answers"]) == ("api", "missing-answers", [])
+
+
+def test_a_community_wiki_card_without_a_link_names_a_living_author():
+    wiki = {"user_id": None, "author_name": "Sample 5", "is_community_wiki": True}
+    rows = [page("q", 1), question("q", answers=1, **wiki), answer(2, "q", **wiki | {"author_name": None})]
+    thread = assemble_thread(rows)
+    assert thread["owner"] == {"user_id": None, "display_name": "Sample 5", "reputation": None}
+    assert thread["answers"][0]["owner"]["display_name"] == "[deleted]"
+    assert assemble_thread([question(**wiki)])["owner"]["display_name"] == "[deleted]"  # A dump has every id.

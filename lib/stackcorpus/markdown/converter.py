@@ -7,16 +7,19 @@ from selectolax.lexbor import LexborNode
 
 from stackcorpus.markdown import blocks, draft
 from stackcorpus.markdown.blocks import EDGE, block
+from stackcorpus.markdown.code_text import code_text, has_markup
 from stackcorpus.markdown.draft import BLANKS, BREAK, CLASHES, FORMULA_EDGE, needs_work
 from stackcorpus.markdown.formulas import FINDERS, may_hold_formula
 from stackcorpus.markdown.inline_rules import InlineRules, Marks, Rule
 from stackcorpus.markdown.paragraphs import finish_document, finish_line, finish_paragraphs
 from stackcorpus.markdown.tree import (
+    EMBEDS,
     MAX_DEPTH,
     MAX_LENGTH,
     BodyTooDeepError,
     BodyTooLargeError,
     body_of,
+    embedded_address,
     is_math_container,
     parse_body,
 )
@@ -110,10 +113,15 @@ class PostConverter(InlineRules):
                     piece = self.process_tag(child, marks, depth, True, in_cell)
             elif tag == "pre":
                 piece = self._code_in_cell(child) if in_cell else self._code_block(child)
+                if has_markup(child):  # A fence has no room for pictures, so they follow it.
+                    images = "".join(self.convert_img(image, "", ()) for image in child.css("img"))
+                    piece += images if in_cell else self._group(child, images, marks)
             elif tag == "br":
                 piece = BREAK
             elif tag == "img":
                 piece = self.convert_img(child, "", ())
+            elif tag in EMBEDS and (address := embedded_address(child)):
+                piece = self.link_to_embedded(address, marks)
             elif not in_code and is_math_container(child):
                 piece = self.apply(self.convert_formula, child, child.text())
             elif tag in _HIDDEN_TAGS:
@@ -219,10 +227,10 @@ class PostConverter(InlineRules):
         return BREAK + text + BREAK
 
     def _code_in_cell(self, el: LexborNode) -> str:
-        return self._line_in_cell(BREAK.join(map(self.code_span, el.text().split("\n"))))
+        return self._line_in_cell(BREAK.join(map(self.code_span, code_text(el).split("\n"))))
 
     def _code_block(self, el: LexborNode) -> str:
-        code = el.text().strip("\n")
+        code = code_text(el).strip("\n")
         if not code:
             return block("")
         classes = el.attributes.get("class") or ""

@@ -85,6 +85,14 @@ class InlineRules(markdownify.MarkdownConverter):
         alt = link_label(draft.masked(" ".join((attributes.get("alt") or "").split())))
         return f"![{alt}]({links.destination(links.absolute(source, self.site), attributes.get('title'))})"
 
+    def link_to_embedded(self, address: str, marks: Marks) -> str:
+        """Markdown has no players, so a video becomes a link to it."""
+        if self.is_redundant(self.convert_a, marks):
+            return draft.masked(address)
+        if links.can_autolink(address):
+            return f"<{address}>"
+        return f"[{link_label(draft.masked(address))}]({links.destination(address, None)})"
+
     def code_span(self, code: str) -> str:
         code = code.replace("\n", " ")
         is_padded = code.startswith(" ") and code.endswith(" ") and bool(code.strip(" "))

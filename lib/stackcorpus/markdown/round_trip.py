@@ -6,35 +6,13 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from stackcorpus.markdown.tree import body_of
+from stackcorpus.markdown.tree import EMBEDS, body_of, embedded_address
+from stackcorpus.markdown.verbatim import shows_code
 
 _SAME_AS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "samp": "code", "th": "td"}
 _STYLES = frozenset(["strong", "em", "del", "code", "sub", "sup", "kbd", "h1", "h2", "h3", "h4", "h5", "h6"])
-_ON_A_NEW_LINE = frozenset(
-    [
-        "p",
-        "div",
-        "br",
-        "hr",
-        "pre",
-        "blockquote",
-        "ul",
-        "ol",
-        "li",
-        "dl",
-        "dt",
-        "dd",
-        "table",
-        "tr",
-        "td",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-    ]
-)
+_BLOCKS = "p div br hr pre blockquote ul ol li dl dt dd table tr td h1 h2 h3 h4 h5 h6"
+_ON_A_NEW_LINE = frozenset(_BLOCKS.split())
 _LANGUAGE = re.compile(r"\blang(?:uage)?-(?!none\b|default\b)(\S+)")
 _ESCAPED_DOLLAR = re.compile(r"(?<!\\)\\+\$")
 _WORD = re.compile(r"[^\W_]+")
@@ -50,6 +28,7 @@ class _Reader:
 
     site: str
     runs: list[tuple[str, Look, list[str]]] = field(default_factory=list)
+    code_blocks: list[LexborNode] = field(default_factory=list)
     gap: str = _NOTHING
 
     def read(self, parent: LexborNode, styles: frozenset[str], place: tuple[str, ...]) -> None:
@@ -71,13 +50,14 @@ class _Reader:
                 inside += ("spoiler" if "spoiler" in (attributes.get("class") or "") else tag,)
             if tag == "pre":
                 self.show_code(node, inside)
+                for image in node.css("img"):
+                    self.show_image(image, styles, inside)
             elif tag == "hr":
                 self.show("rule", (frozenset(), inside))
-            elif tag == "img" and (source := attributes.get("src")):
-                self.show(
-                    self.address(source, attributes.get("alt"), attributes.get("title")),
-                    (styles - {"code"}, inside),
-                )
+            elif tag == "img":
+                self.show_image(node, styles, inside)
+            elif tag in EMBEDS and (address := embedded_address(node)):
+                self.say(address, (styles | {self.address(address)}, inside))
             elif tag == "a" and (href := attributes.get("href")):
                 title = None if "/questions/tagged/" in href else attributes.get("title")
                 self.read(node, styles | {self.address(href, title)}, inside)
@@ -101,9 +81,16 @@ class _Reader:
         self.gap = _NOTHING
 
     def show_code(self, pre: LexborNode, place: tuple[str, ...]) -> None:
-        if code := pre.text().strip("\n"):
+        if pre.text().strip("\n"):
+            self.code_blocks.append(pre)
             classes = " ".join(node.attributes.get("class") or "" for node in pre.css("pre, code"))
-            self.show(code, (frozenset(("pre", *_LANGUAGE.findall(classes)[:1])), place))
+            self.show("code block", (frozenset(("pre", *_LANGUAGE.findall(classes)[:1])), place))
+            self.gap = _NEW_LINE
+
+    def show_image(self, image: LexborNode, styles: frozenset[str], place: tuple[str, ...]) -> None:
+        source, alt, title = map(image.attributes.get, ("src", "alt", "title"))
+        if source:
+            self.show(self.address(source, alt, title), (styles - {"code"}, place))
 
     def address(self, target: str, *labels: str | None) -> str:
         target = target.strip()
@@ -112,16 +99,20 @@ class _Reader:
         return " ".join([unquote(target), *" ".join(filter(None, labels)).split()])
 
 
-def _reading(tree: LexborHTMLParser, site: str, has_math: bool) -> list[tuple[str, Look, str]]:
-    reader = _Reader(site)
-    reader.read(body_of(tree), frozenset(), ())
+def _words(reader: _Reader, has_math: bool) -> list[tuple[str, Look, str]]:
     runs = [(gap, look, "".join(parts)) for gap, look, parts in reader.runs]
     # MathJax shows a dollar sign the same with and without a backslash.
     return [(gap, look, _ESCAPED_DOLLAR.sub("$", text)) for gap, look, text in runs] if has_math else runs
 
 
 def reads_the_same(source: LexborHTMLParser, rendered: str, site: str, *, has_math: bool) -> bool:
-    return _reading(source, site, has_math) == _reading(LexborHTMLParser(f"<body>{rendered}"), site, has_math)
+    before, after = _Reader(site), _Reader(site)
+    before.read(body_of(source), frozenset(), ())
+    after.read(body_of(LexborHTMLParser(f"<body>{rendered}")), frozenset(), ())
+    code = [pre.text().strip("\n") for pre in after.code_blocks]
+    return _words(before, has_math) == _words(after, has_math) and all(
+        map(shows_code, before.code_blocks, code)
+    )
 
 
 def has_every_word(typed: str, rendered: str) -> bool:

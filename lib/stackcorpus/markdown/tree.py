@@ -8,10 +8,11 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.markdown.formulas import FormulaFinder
-from stackcorpus.markdown.links import innermost_target
+from stackcorpus.markdown.links import absolute, innermost_target
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 500
+EMBEDS = frozenset({"iframe", "video", "audio", "embed"})
 
 _CARRIAGE_RETURN = re.compile(r"&#(?:0*13(?![0-9])|[xX]0*[dD](?![0-9a-fA-F]));?")
 _NESTED_TARGET = re.compile(r"%5[dD]\(")
@@ -78,6 +79,13 @@ def body_of(tree: LexborHTMLParser) -> LexborNode:
 
 def is_math_container(node: LexborNode) -> bool:
     return "math-container" in (node.attributes.get("class") or "")
+
+
+def embedded_address(node: LexborNode) -> str | None:
+    """Where a player takes its video or sound from, if that is on the web."""
+    source = node.css_first("[src]")  # The node itself, or a <source> in it.
+    address = absolute((source.attributes["src"] or "").strip(), None) if source else ""
+    return address if address.startswith(("https://", "http://")) else None
 
 
 def _refuse_before_parsing(html: str) -> None:

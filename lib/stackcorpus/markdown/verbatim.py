@@ -1,13 +1,15 @@
 """The check on every post: each code block and formula of the HTML stands in the Markdown.
 
-It asks the parser for the elements and reads the finished Markdown. None of the converter's rules take part.
+It asks the parser for the elements and reads the finished Markdown, so it does not rely on the converter.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from stackcorpus.markdown.code_text import MARKED, code_text, has_markup, mark_of
 from stackcorpus.markdown.fences import fences_in
 from stackcorpus.markdown.formulas import FormulaFinder, may_hold_formula
 from stackcorpus.markdown.tree import body_of, is_math_container
@@ -45,20 +47,30 @@ def lost_formula(formulas: list[str], markdown: str) -> str | None:
     return None
 
 
+def shows_code(pre: LexborNode, code: str) -> bool:
+    """Whether `code` is the block's text, plus a mark for each raised, lowered or struck part."""
+    text = pre.text().strip("\n")
+    marks = "".join(map(mark_of, pre.css(MARKED))).replace("~~", "~~~~") if has_markup(pre) else ""
+    if not marks:
+        return code == text
+    added, rest = Counter(code) - Counter(text), iter(code)
+    del added["("], added[")"]
+    return added == Counter(marks) and all(character in rest for character in text)
+
+
 def _lost_code(tree: LexborHTMLParser, pres: list[LexborNode], markdown: str) -> str | None:
     fenced = [fence.code for fence in fences_in(markdown)]
-    if fenced == [node.text().strip("\n") for node in pres]:
+    if len(fenced) == len(pres) and all(map(shows_code, pres, fenced)):
         return None
     # A table cell has no room for a fence, and holds the lines as code spans.
     nested = {node.mem_id for node in tree.css("pre pre")}
     in_cells = {node.mem_id: node for node in tree.css("td pre, th pre") if node.mem_id not in nested}
     unfenced = nested | in_cells.keys()
-    texts = (node.text().strip("\n") for node in pres if node.mem_id not in unfenced)
-    expected = [text for text in texts if text]
-    for number, code in enumerate(expected, 1):
-        if fenced[number - 1 : number] != [code]:
+    expected = [node for node in pres if node.mem_id not in unfenced and node.text().strip("\n")]
+    for number, node in enumerate(expected, 1):
+        if number > len(fenced) or not shows_code(node, fenced[number - 1]):
             return f"code-lost: code block {number} of {len(expected)} is not in the Markdown"
-    lines = (line for node in in_cells.values() for line in node.text().split("\n"))
+    lines = (line for node in in_cells.values() for line in code_text(node).split("\n"))
     if _first_missing((line.replace("|", "\\|") for line in lines), markdown):
         return "code-lost: a code block in a table is not in the Markdown"
     return None

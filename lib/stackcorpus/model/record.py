@@ -13,8 +13,12 @@ LicenseSource = Literal["stated", "history", "dates"]
 
 
 class Owner(TypedDict):
-    user_id: Annotated[int | None, "The account's id on this site; null when there is no account."]
-    display_name: Annotated[str | None, "`[deleted]` without an account; null when the source gives no name."]
+    user_id: Annotated[
+        int | None, "The account's id; null if it is deleted, or a community wiki post does not link to it."
+    ]
+    display_name: Annotated[
+        str | None, "`[deleted]` for a deleted account; null if the source gives no name."
+    ]
     reputation: Annotated[int | None, "At the time of the snapshot; null when the source does not give it."]
 
 

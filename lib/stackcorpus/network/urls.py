@@ -65,7 +65,7 @@ def target_of(url: str) -> Target | None:
     site = site_of(url)
     if site is None:
         return None
-    parts = parts_of(url)
+    parts = parts_of(url.lower())
     for kind, pattern in _PATHS:
         if found := re.fullmatch(pattern, parts.path):
             number = parse_qs(parts.query).get("page", [""])[0]

@@ -19,9 +19,9 @@ _ESCAPED_DELIMITER = re.compile(r"""inlineMath:\s*\[\s*\[\s*["']\\\\\$""")
 
 _NOTICES = "aside, .question-status"
 _CONTROLS = (
-    "button, svg, script, style, iframe, pre div, .s-popover,"
-    " .snippet-result, .snippet-ctas, .snippet-display"
+    "button, svg, script, style, pre div, .s-popover, .snippet-result, .snippet-ctas, .snippet-display"
 )
+_PLAYER = "youtube-embed"
 _HIGHLIGHTED = "pre.s-code-block, pre.prettyprinted, pre.hljs"
 _AUTHORS_CODE_CLASSES = ("lang-", "snippet-code-", "prettyprint-override")
 # The site's sanitiser lets none of these through, so a served body that lacks them needs no work.
@@ -110,6 +110,8 @@ def _remove_additions(body: LexborNode) -> None:
         spoiler.attrs["class"] = "spoiler"
     for image in body.css("img"):
         _restore_address(image)
+    for frame in body.css("iframe"):
+        _keep_only_player(frame)
 
 
 def _restore_address(image: LexborNode) -> None:
@@ -123,6 +125,18 @@ def _restore_address(image: LexborNode) -> None:
             "altered", "an image's address was replaced by a local copy; save the page as HTML only"
         )
     image.attrs["src"] = link
+
+
+def _keep_only_player(frame: LexborNode) -> None:
+    """A frame from the web plays a video or a sound. Any other is a browser's own, or its copy of one."""
+    address = attribute(frame, "src").strip()
+    if address and _WEB_ADDRESS.match(address):
+        return
+    if _PLAYER in attribute(frame.parent and frame.parent.parent, "class"):
+        raise PageError(
+            "altered", "a video's address was replaced by a local copy; save the page as HTML only"
+        )
+    frame.remove(recursive=False)
 
 
 def _drop_attributes(node: LexborNode) -> None:

@@ -33,6 +33,7 @@ _DATE = ".comment-date [title]"
 _REMAINING = "data-remaining-comments-count"
 _LINKS = "[id^=comments-link-]:only-child"
 _SHOW_MORE = ".js-show-link"
+_ADD_OR_SHOW_MORE = "a[id^=comments-link-]"  # Until 2014, one link did both.
 _LICENSE = re.compile(r"Z, [^:：]+[:：]\s*(\S.*)")
 
 _THREAD = "[id^=follow-ups-container]"
@@ -87,6 +88,8 @@ def _hidden_count(node: LexborNode, container: LexborNode, post_id: int) -> int:
     count = exact_count(attribute(container.css_first(f"[{_REMAINING}]"), _REMAINING))
     if count is None and (link := node.css_first(_SHOW_MORE)):
         count = 0 if "dno" in classes(link) else exact_count(text(link))
+    elif count is None and (link := node.css_first(_ADD_OR_SHOW_MORE)):
+        count = exact_count(text(link)) or 0
     if count is None:
         raise PageError("stripped", f"post {post_id} does not say how many of its comments are hidden")
     return count

@@ -19,10 +19,14 @@ _DECLARATION_SIZE = 1024  # How far the HTML standard looks for an encoding.
 # No post can hold these as they stand: in a post `<` is escaped, and in JSON `"` is.
 _CONTENT_START = b'<div id="question-header"'
 _CONTENT_END = b'<div id="sidebar"'
-_FACTS_IN_SIDEBAR = b'id="qinfo"'
+_FACTS_IN_SIDEBAR = (b'id="qinfo"', b'class="label-key"')
 
 # MathJax puts this <div> inside a paragraph, which a parser reading the saved page would close there.
 _TYPESET_BLOCK = re.compile(rb"<div [^<>]*MathJax(?:_SVG)?_Display(?:(?!</?div).)*+</div>", re.DOTALL)
+# What str() makes of bytes: it starts with b', and has a backslash and an n between the head's tags.
+_AS_LITERAL = re.compile(
+    rb"""\A\s*b?['"](?:\\\w+|\s)*+<|>\s*+(?:\\r)?\\n(?:\\[rnt]|\s)*+<(?:html|head|title|meta|link)\b""", re.I
+)
 _SERVER_TIME = re.compile(rb'"serverTime":\s*([0-9]{10})\b')
 _LAST_TAGS = re.compile(rb"</(?:html|body|footer)\s*>", re.IGNORECASE)
 _TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*)")
@@ -38,11 +42,14 @@ class Document:
         self._utf8 = utf8.removeprefix(BOM_UTF8)
         if b"<" not in self._utf8 and not self.source.strip():
             raise PageError("empty", "the page has no content")
+        if _AS_LITERAL.search(self._utf8, 0, _DECLARATION_SIZE):
+            detail = "the page was saved as a Python literal, with \\n for each line break; write "
+            raise PageError("altered", f"{detail}response.content itself, in binary mode, not str() of it")
 
         # Menus, the sidebar and the footer are a third of a page, so they are never parsed.
         self._start = max(self._utf8.find(_CONTENT_START), 0)
         self._end = self._utf8.find(_CONTENT_END, self._start) if self._start else -1
-        if self._end < 0 or self._utf8.rfind(_FACTS_IN_SIDEBAR, self._end) >= 0:
+        if self._end < 0 or any(self._utf8.rfind(mark, self._end) >= 0 for mark in _FACTS_IN_SIDEBAR):
             self._start, self._end = 0, len(self._utf8)
         self._content = without_controls(self._utf8[self._start : self._end]) if self._start else self._utf8
         self.mentions_mathjax = self.mentions(b"MathJax")

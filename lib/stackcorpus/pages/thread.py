@@ -18,7 +18,7 @@ HEADING = "#question-header h1 a"
 PAGER = ".pager-answers"
 
 _FACTS = "#question-header + div"
-_OLD_FACTS = "#qinfo td + td p"
+_OLD_FACTS = "#qinfo td + td p, .module > .label-key > b"
 _TAG = ".post-taglist a:is(.post-tag, .s-tag)"
 _ANSWERS = "#answers"
 _ANSWER_COUNT = "#answers-header h2"
@@ -53,7 +53,9 @@ def read_thread(document: Document, page: Page) -> None:
         raise PageError("unsupported-markup", "the answers are in an unknown layout")
     for node in answers:
         marks = classes(node)
-        if _DELETED not in marks:
+        if _DELETED in marks:  # Whoever sees a deleted answer also sees it counted.
+            question.answers_total = max(question.answers_total - 1, 0)
+        else:
             answer = _new_answer(node, is_accepted=_ACCEPTED in marks)
             _read_post(node, answer, page)
             if answer.is_accepted:
@@ -104,7 +106,7 @@ def _answer_count(document: Document, question_id: int) -> int:
 
 
 def _read_facts(document: Document, question: Post) -> None:
-    """Asked, active and viewed: the row under the heading, or until 2019 the sidebar's table."""
+    """Asked, active and viewed: the row under the heading, or until 2019 the sidebar."""
     row = document.find(_FACTS)
     created = row.css_first(_CREATED) if row and row.id != "mainbar" else None
     cells = list(row.iter()) if row and created else document.tree.css(_OLD_FACTS)

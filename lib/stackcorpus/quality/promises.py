@@ -50,6 +50,8 @@ def _has_value(field: Field) -> Iterator[str]:
 def _of_every_post(suite: str) -> dict[str, Promise]:
     fields = fields_of(SUITES[suite])
     sources = next(field.choices for field in fields if field.name == "license_source")
+    is_wiki = "false" if suite == "comments" else "post.is_community_wiki IS TRUE"
+    is_named_wiki = f"({is_wiki} AND post.owner.display_name = post.attribution.name) IS TRUE"
     return {
         "required_fields": Promise(
             "Each field that the schema requires has a value, and one that the schema allows.",
@@ -74,9 +76,9 @@ def _of_every_post(suite: str) -> dict[str, Promise]:
             " AND (post.owner.user_id IS NULL OR post.attribution.name <=> post.owner.display_name)",
         ),
         "deleted_user": Promise(
-            f"An owner without an account is `{DELETED_USER}`, with no reputation.",
-            "post.owner.user_id IS NOT NULL"
-            f" OR (post.owner.display_name = '{DELETED_USER}' AND post.owner.reputation IS NULL)",
+            f"An owner without an id has no reputation and, outside community wikis, is `{DELETED_USER}`.",
+            "post.owner.user_id IS NOT NULL OR (post.owner.reputation IS NULL"
+            f" AND (post.owner.display_name = '{DELETED_USER}' OR {is_named_wiki}))",
         ),
         "utc_times": Promise(
             "It has a creation time, and every time is in UTC, like `2012-06-27T13:51:36Z`.",

@@ -21,11 +21,13 @@ def records_of(outlines: pa.StructArray, posts: pa.RecordBatch) -> pa.StructArra
 def _derived(posts: Columns) -> Columns:
     site, user_id, name = posts["site"], posts["user_id"], posts["author_name"]
     path = pa.array(POST_PATHS.values()).take(pc.index_in(posts["kind"], pa.array(POST_PATHS.keys())))
-    is_deleted = user_id.is_null()
+    # A page often names the author of a community wiki post without a link to their account.
+    is_wiki_card = pc.and_(posts["is_community_wiki"].fill_null(False), pc.equal(posts["source"], "pages"))
+    is_deleted = pc.and_not(user_id.is_null(), pc.and_(is_wiki_card, name.is_valid()))
     owner = [
         user_id,
         pc.if_else(is_deleted, DELETED_USER, name),
-        pc.if_else(is_deleted, None, posts["reputation"]),
+        pc.if_else(user_id.is_null(), None, posts["reputation"]),
     ]
     return {
         "link": _address(site, path, pc.coalesce(posts["comment_id"], posts["post_id"])),
