@@ -1,17 +1,23 @@
 import gzip
 import json
+import random
+import re
 import string
 
 import pytest
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
+from mnemonic import Mnemonic
 
 from stackcorpus import to_markdown
 from stackcorpus.views.credential_formats import FORMATS
-from stackcorpus.views.credentials import find_secrets, placeholder, redact_thread
+from stackcorpus.views.credentials import find_secrets, placeholder
+from stackcorpus.views.masks import mask_thread
 from support.views import answer, comment, github_token, noise, thread
 
 HEX, BASE64 = "0123456789abcdef", string.ascii_letters + string.digits + "+/"
+BASE58, BECH32 = re.sub("[0OIl+/]", "", BASE64), "023456789acdefghjklmnpqrstuvwxyz"
+TRYTES = noise(81, string.ascii_uppercase + "9")
 AWS_ID = "AK" + "IA" + noise(16, string.ascii_uppercase + "234567")
 AWS_SECRET = noise(40, BASE64)
 # The kind, what stays before the secret, and the secret.
@@ -41,12 +47,20 @@ KEYS = [
     ("slack-webhook", "https://hooks.slack.com/services/T01/B02/", noise(24)),
     ("discord-webhook", "https://discord.com/api/webhooks/81/", noise(68)),
     ("telegram-bot-token", "https://api.telegram.org/bot", f"{noise(10, string.digits)}:AA{noise(33)}"),
+    ("wallet-key", "", "xp" + f"rv{noise(107, BASE58)}"),
+    ("wallet-key", "", "xp" + f"rv1{noise(160, BECH32)}"),
+    ("wallet-key", "", f"root_xsk1{noise(160, BECH32)}"),
+    ("wallet-key", "", f"ed25519e_sk1{noise(109, BECH32)}"),
+    ("wallet-key", '"type": "PaymentSigningKeyShelley",\n "cborHex": "', f"5820{noise(64, HEX)}"),
+    ("wallet-key", "PRIVATE_KEY=0x", noise(64, HEX)),
+    ("wallet-key", "private key is ", f"K{noise(51, BASE58)}"),
+    ("wallet-seed", 'TEST_SEED1 = "', TRYTES),
 ]
 
 
 def redacted(body):
     found = thread(body=body)
-    redact_thread(found)
+    mask_thread(found)
     return found["body_markdown"]
 
 
@@ -67,7 +81,7 @@ def test_a_secret_goes_from_every_post_once_it_is_known():
         title=f"Why does {AWS_ID} fail?",
         answers=[answer(2, body=f"Revoke {AWS_SECRET}", comments=[comment(3, github_token())])],
     )
-    assert redact_thread(found) == {"aws-access-key-id": 2, "aws-secret-key": 2, "github-token": 1}
+    assert mask_thread(found) == {"aws-access-key-id": 2, "aws-secret-key": 2, "github-token": 1}
     assert not any(secret in json.dumps(found) for secret in (AWS_ID, AWS_SECRET, github_token()))
 
 
@@ -84,6 +98,12 @@ def test_a_secret_goes_from_every_post_once_it_is_known():
         "ASIA: ACCAGTTGACCATGCATGCA",
         noise(30) + AWS_ID + noise(31),
         "xoxo-1-love",
+        f"address = '{TRYTES}'; seed = '{'A' * 81}'",
+        f"acct_xvk1{noise(109, BECH32)} xpub{noise(107, BASE58)} sha256: {noise(64, HEX)}",
+        f'"type": "PaymentVerificationKeyShelley", "cborHex": "5820{noise(64, HEX)}"',
+        "abandon " * 11 + "about",
+        " ".join(Mnemonic("english").wordlist[:200]),
+        "when you face any problem that time you can learn that concept from one good book",
         f"aws_secret_commit = {noise(40, HEX)}",
         "awsSecretKey = readTheSecretFromTheEnvironmentOrFailNow",
         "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()",
@@ -97,6 +117,16 @@ def test_a_secret_goes_from_every_post_once_it_is_known():
 )
 def test_dummies_and_ordinary_code_stay(text):
     assert redacted(text) == text
+
+
+@pytest.mark.parametrize("size", [16, 20, 32])
+@pytest.mark.parametrize(
+    ("before", "glue", "after"),
+    [("Mine: `", " ", "`."), ('["', '", "', '"]'), ("1. ", "\n1. ", "\n"), ("(", " ", ")")],
+)
+def test_a_seed_phrase_goes_however_it_is_written(size, before, glue, after):
+    words = Mnemonic("english").to_mnemonic(random.Random(size).randbytes(size)).split()
+    assert redacted(before + glue.join(words) + after) == f"{before}REDACTED_WALLET_SEED{after}"
 
 
 def _private_keys():

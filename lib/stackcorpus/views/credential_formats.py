@@ -19,6 +19,8 @@ from detect_secrets.plugins.stripe import StripeDetector
 
 # Not in the middle of a word, though it may follow an escape such as \n or %3D.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
+WALLET_KEY, WALLET_SEED = "wallet-key", "wallet-seed"
+_BASE58, _BECH32 = "[1-9A-HJ-NP-Za-km-z]", "[02-9ac-hj-np-z]"
 _AWS_SECRET = r"(?P<secret>[A-Za-z0-9/+]{40})(?![A-Za-z0-9/+=])"
 
 
@@ -78,6 +80,18 @@ FORMATS = (
         "AKIA ASIA",
         rf"(?s)A[KS]IA[A-Z0-9]{{16}}\b.{{1,120}}?(?<![A-Za-z0-9/+]){_AWS_SECRET}",
     ),
+    # Extended private keys as BIP-32 and Cardano write them, then Cardano's key files.
+    _token(WALLET_KEY, "prv", rf"[xyztuv]prv{_BASE58}{{107}}", rf"xprv1{_BECH32}{{58,}}", rest=_WHOLE),
+    _token(WALLET_KEY, "sk1", rf"(?<!\\)(?:[a-z0-9]{{1,12}}_){{1,2}}x?sk1{_BECH32}{{58,}}"),
+    _labelled(WALLET_KEY, "SigningKey", r"SigningKey[^{}`]{1,200}?cborHex\W{1,8}(?P<secret>[0-9a-f]{68,})"),
+    _labelled(
+        WALLET_KEY,
+        "priv Priv PRIV",
+        rf"(?i:priv(?:ate)?[ _-]?key)(?: is)?\W{{1,8}}(?:0x)?"
+        rf"(?P<secret>[0-9a-fA-F]{{64}}|[5KL]{_BASE58}{{50,51}}){_WHOLE}",
+    ),
+    # An IOTA seed looks like an address or a hash, so only its label tells.
+    _labelled(WALLET_SEED, "seed Seed SEED", r"(?i:seed)\w{0,12}(?: is)?\W{1,12}(?P<secret>[A-Z9]{81})\b"),
 )
 
 _BASE64 = "[A-Za-z0-9+/]"

@@ -1,12 +1,10 @@
-"""Replaces the credentials in a thread, and leaves what only looks like one."""
+"""Finds the credentials in a text, and leaves what only looks like one."""
 
 import re
 import string
-from collections import Counter
 
-from stackcorpus.model.record import Thread
-from stackcorpus.release.collection import posts_of_thread
-from stackcorpus.views.credential_formats import FORMATS, PRIVATE_KEY
+from stackcorpus.views.credential_formats import FORMATS, PRIVATE_KEY, WALLET_KEY, WALLET_SEED
+from stackcorpus.views.seed_phrases import seed_phrases
 
 SHORTEST_SECRET = 20
 
@@ -20,23 +18,6 @@ _DOCUMENTED = ("Eby8vdM02xNOcqFl", "C2y6yDjf5/R+ob0N", "16C7e42F292c6912", "1B4a
 _CUES = tuple(dict.fromkeys(cue for known in (*FORMATS, PRIVATE_KEY) for cue in known.cues))
 
 
-def redact_thread(thread: Thread) -> Counter[str]:
-    """Change the thread in place, and count the replacements by kind."""
-    posts = [post for _, post in posts_of_thread(thread)]
-    secrets = find_secrets("\n`\n".join([thread["title"], *(post["body_markdown"] for post in posts)]))
-    replaced: Counter[str] = Counter()
-    # A key that is known by its label in one post is often repeated without it in the next.
-    for secret in sorted(secrets, key=len, reverse=True):
-        kind = secrets[secret]
-        spelling = re.compile(re.escape(secret).replace("_", r"\\?_"))
-        thread["title"], count = spelling.subn(placeholder(kind), thread["title"])
-        for post in posts:
-            post["body_markdown"], more = spelling.subn(placeholder(kind), post["body_markdown"])
-            count += more
-        replaced[kind] += count
-    return replaced
-
-
 def placeholder(kind: str) -> str:
     """One word, so that the string, address or Markdown around it stays valid."""
     return "REDACTED_" + kind.upper().replace("-", "_")
@@ -46,7 +27,7 @@ def find_secrets(text: str) -> dict[str, str]:
     """Each credential in a text, and its kind."""
     text = text.replace("\\_", "_")  # Outside code, Markdown may escape a token's underscores.
     cues = set(filter(text.__contains__, _CUES))
-    found: dict[str, str] = {}
+    found = dict.fromkeys(seed_phrases(text), WALLET_SEED)
     for known in (*FORMATS, PRIVATE_KEY) if cues else ():
         for match in () if cues.isdisjoint(known.cues) else known.pattern.finditer(text):
             if any(cue in match[0] for cue in known.cues) and _is_real(known.kind, match["secret"]):
@@ -58,6 +39,9 @@ def _is_real(kind: str, secret: str) -> bool:
     if kind == PRIVATE_KEY.kind:
         # Real keys hold long runs of one letter, and any short word by chance.
         return _is_mixed(secret[:256]) and len(set(secret)) > 20
+    if kind in (WALLET_KEY, WALLET_SEED):
+        # A made-up one repeats a character, or is a sentence with 9 for the blanks.
+        return not re.search(r"(.)\1{11}", secret) and (kind == WALLET_KEY or secret.count("9") < 12)
     if len(secret) < SHORTEST_SECRET or _MADE_UP.search(secret) or any(map(secret.__contains__, _DOCUMENTED)):
         return False
     if kind == "aws-access-key-id":

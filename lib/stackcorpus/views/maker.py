@@ -8,8 +8,8 @@ from stackcorpus.model.record import Thread
 from stackcorpus.views import records
 from stackcorpus.views.answers import Candidates, body_reason
 from stackcorpus.views.contamination import BenchmarkIndex, Hit
-from stackcorpus.views.credentials import redact_thread
 from stackcorpus.views.filters import drop_filtered_posts, thread_reason
+from stackcorpus.views.masks import mask_thread
 from stackcorpus.views.settings import Recipe
 from stackcorpus.views.splits import SPLITS
 from stackcorpus.views.tokens import TokenCounter
@@ -57,7 +57,7 @@ class Maker:
         for kind_and_reason, count in drop_filtered_posts(thread, self._recipe).items():
             self.tally["posts", *kind_and_reason] += count
         if self._recipe.redact:
-            for kind, count in redact_thread(thread).items():
+            for kind, count in mask_thread(thread).items():
                 self.tally["credentials", kind] += count
         if not thread["answers"]:
             chats = ["answers-filtered" if had_answers else "no-answer"] * 2

@@ -84,7 +84,7 @@ def record_fault(view: str, record: Record, recipe: Recipe) -> str | None:
         return "does not credit the posts in its text"
     if recipe.license and any(post["content_license"] not in recipe.license for post in posts):
         return "has a post under a licence that was filtered out"
-    if recipe.redact and any(map(find_secrets, texts)):
+    if recipe.redact and any("wallet" not in kind for text in texts for kind in find_secrets(text).values()):
         return "holds a credential"
     return None if view == "pretrain" else _answer_fault(posts[1:], recipe)
 

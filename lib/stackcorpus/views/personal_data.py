@@ -1,0 +1,151 @@
+"""Finds e-mail addresses and public IP addresses, and leaves what only looks like one."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from ipaddress import IPv6Address, ip_address, ip_network
+from typing import NamedTuple
+
+from publicsuffixlist import PublicSuffixList
+
+EMAIL, IP = "email-address", "ip-address"
+_ESCAPE = r"\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9A-F]{2}"  # It may touch an address, and is no part of it.
+
+
+class Address(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    value: str  # The same for every spelling of one address.
+    is_certain: bool  # Otherwise it is masked only if the thread has it for certain elsewhere.
+
+
+def _line_before(text: str, position: int) -> str:
+    return text[max(0, position - 100) : position].rpartition("\n")[2]
+
+
+# E-mail addresses. The search starts at the rare `@`, and looks back for the name from there.
+
+_AT = re.compile(r"(?:@|%40)((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z]{2,24})(?![\w@-])", re.ASCII)
+_NAME = re.compile(rf"(?:{_ESCAPE}|(?<![^\W_]))([^\W_](?:[\w.+-]|\\_){{0,63}})\Z", re.ASCII)
+_SPELT_OUT = re.compile(
+    r"\b([\w.+-]{1,64})(?: ?\\?[(\[]at\\?[)\]] ?| at (?=[\w-]+ dot com\b))([\w-]{1,63})"
+    r"(?: ?\\?[(\[]dot\\?[)\]] ?| dot |\.)([a-z]{2,24})\b",
+    re.ASCII | re.IGNORECASE,
+)
+_LOGIN_BEFORE = re.compile(
+    r"(?://[^\s/]*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +-\S+(?: +[^\s-]\S*)?)* +|@)\Z"
+)
+_LOGIN_AFTER = re.compile(r":[\w~/<.]|/\w|\(|\.\w|'s password| ~\]")
+_MADE_UP_NAME = re.compile(
+    r"git|(?:(?:my|your?|ur|some|an|the|to|from)[._-]?)?"
+    r"(?:user|username|name|e?-?mail|address|account|one|body|id|sender|recipient|receiver|test)[._-]?\d?"
+    r"|me|you|your|some|to|from|foo|bar|abc|def|xyz|[a-z]|(.)\1+|(?:john|jane)[._]?doe|.*(?:example|sample).*"
+)
+_MADE_UP_HOST = re.compile(
+    r"(?:.*\.)?(?:example|(?:my|your|some|other)-?(?:domain|site|company|host|server|e?mail|app)|domain|company"
+    r"|host|server|site|test|foo|bar|abc|xyz|somewhere|something|[a-z]|x+)\.[a-z.]{2,7}"
+    r"|openssh\.com|libssh\.org|lysator\.liu\.se"  # SSH names its ciphers like addresses.
+    r"|self\..*|\dx\..*"  # Python's matrix product, and an image such as icon@2x.png.
+)
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList(accept_unknown=False, only_icann=True)
+
+
+def email_addresses(text: str) -> Iterator[Address]:
+    for at in _AT.finditer(text) if "@" in text or "%40" in text else ():
+        before = _line_before(text, at.start())
+        if (name := _NAME.search(before)) and (value := _real_email(name[1], at[1])):
+            is_login = _LOGIN_BEFORE.search(before[: name.start(1)]) or _LOGIN_AFTER.match(text, at.end())
+            yield Address(at.start() - len(name[1]), at.end(), EMAIL, value, not is_login)
+    has_cue = any(cue in text for cue in ("at]", "at)", "AT]", "AT)", " dot com", " DOT "))
+    for found in _SPELT_OUT.finditer(text) if has_cue else ():
+        if value := _real_email(found[1], f"{found[2]}.{found[3]}"):
+            yield Address(*found.span(), EMAIL, value, True)
+
+
+def _real_email(name: str, host: str) -> str | None:
+    is_qualified_name = host.rpartition(".")[2].istitle()  # As in Haskell's `ctx@Context.Name`.
+    name, host = name.replace("\\", "").lower(), host.lower()
+    if is_qualified_name or _MADE_UP_NAME.fullmatch(name) or _MADE_UP_HOST.fullmatch(host):
+        return None
+    return f"{name}@{host}" if _suffixes().privatesuffix(host) else None
+
+
+# IP addresses. Each pattern starts with a literal, which Python finds many times faster than a class.
+
+_IPV4_TAIL = re.compile(r"\.[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}(?![0-9A-Za-z]|\.[0-9A-Za-z])")
+_IPV4_HEAD = re.compile(rf"(?:{_ESCAPE}|(?<![0-9A-Za-z])(?<![0-9A-Za-z]\.))([0-9]{{1,3}})\Z")
+_IPV6_TAIL = re.compile(
+    r":(?<=(?<![\w:])2[0-9a-fA-F]{3}:)[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?![\w:])"
+)
+_PREFIX_LENGTH = re.compile(r"/[0-9]{1,3}\b")
+_VERSION_BEFORE = re.compile(
+    r"(?i)(?:(?:version|\bver|\bv|release|build|firmware|driver|section|clause|\boid|§)\W{0,4}"
+    r"|[a-z][-_]|(?<!inet)[a-z]/|[<>=~^]= ?)\Z"
+)
+_NETWORK_BEFORE = re.compile(
+    r"(?i)(?:\bip(?:v4)?|addr(?:ess)?|host|inet|ping|gateway|nameserver|peer|ssh|:/|@)(?: is)?\W{1,4}\Z"
+)
+_PORT = re.compile(r":[0-9]{2,5}\b")
+_LARGEST_VERSION_NUMBER = 31
+_MADE_UP_NUMBER = re.compile(r"(.)\1*|12|123|23|234|34|45|56|67|78|89|100|200")
+# Public resolvers, then the addresses of example.com.
+_WELL_KNOWN = re.compile(
+    r"149\.112\.112\.112|208\.67\.22[02]\.(?:22[02]|123)|94\.140\.1[45]\.1[45]|77\.88\.8\.[18]|223\.[56]\.[56]\.[56]"
+    r"|114\.114\.11[45]\.11[45]|64\.6\.6[45]\.6|185\.228\.16[89]\.9|168\.63\.129\.16"
+    r"|2001:4860:4860::88(?:88|44)|2606:4700:4700::1(?:111|001)|2620:fe::(?:fe|9)|2620:119:(?:35::35|53::53)"
+    r"|93\.184\.21[56]\.(?:14|34)|2606:2800:220:1:248:1893:25c8:1946"
+)
+
+
+def ip_addresses(text: str) -> Iterator[Address]:
+    for tail in _IPV4_TAIL.finditer(text):
+        before = _line_before(text, tail.start())
+        if (head := _IPV4_HEAD.search(before)) and (value := _public(head[1] + tail[0], text, tail.end())):
+            is_certain = not _reads_as_version(value, before[: head.start(1)], text, tail.end())
+            yield Address(tail.start() - len(head[1]), tail.end(), IP, value, is_certain)
+    for tail in _IPV6_TAIL.finditer(text):
+        start = tail.start() - 4
+        end = tail.end() - (tail[0].endswith(":") and not tail[0].endswith("::"))
+        if value := _public(text[start:end], text, end):
+            yield Address(start, end, IP, value, True)
+
+
+def _public(spelling: str, text: str, end: int) -> str | None:
+    """The address in its usual spelling, if it can be that of somebody's machine."""
+    try:
+        address = ip_address(spelling)
+    except ValueError:
+        return None
+    if not address.is_global or address.is_multicast or _WELL_KNOWN.fullmatch(str(address)):
+        return None
+    if isinstance(address, IPv6Address):
+        is_made_up = spelling.endswith("::")
+    else:
+        # This covers 1.2.3.4 and 123.45.67.89, and the resolvers 8.8.8.8 and 1.1.1.1 with them.
+        is_made_up = spelling.endswith(".0") or all(map(_MADE_UP_NUMBER.fullmatch, spelling.split(".")))
+    return None if is_made_up or _names_a_network(spelling, text, end) else str(address)
+
+
+def _names_a_network(spelling: str, text: str, end: int) -> bool:
+    prefix = _PREFIX_LENGTH.match(text, end)
+    try:
+        return prefix is not None and ip_network(spelling + prefix[0]).num_addresses > 1
+    except ValueError:
+        return False
+
+
+def _reads_as_version(value: str, before: str, text: str, end: int) -> bool:
+    if _PORT.match(text, end) or _NETWORK_BEFORE.search(before):
+        return False
+    major, minor, patch, build = map(int, value.split("."))
+    ends_large = patch > _LARGEST_VERSION_NUMBER and build > 100
+    is_small = (max(major, minor) <= _LARGEST_VERSION_NUMBER and not ends_large) or (
+        minor == 0 and patch < 10
+    )
+    # A path may hold an address as well as a version, but no version has three large numbers.
+    return is_small or (bool(_VERSION_BEFORE.search(before)) and min(major, minor, patch) <= 20)
