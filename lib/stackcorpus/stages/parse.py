@@ -12,7 +12,7 @@ from stackcorpus.captures import page_bytes
 from stackcorpus.model.arrow_rows import Row, rows_of
 from stackcorpus.model.posts import Origin, Post, utc_text
 from stackcorpus.model.schemas import arrow_schema
-from stackcorpus.pages import PageError, parse_page
+from stackcorpus.pages import Page, PageError, parse_page
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.convert import CONVERTED_SCHEMA, Converter
 from stackcorpus.tables import POST_SCHEMA
@@ -60,16 +60,18 @@ def _origin_and_posts(capture: Row) -> tuple[Row, list[tuple[object, ...]]]:
     origin = {name: capture[name] for name in ("site", "question_id", "batch_id", "capture_id")}
     origin |= {"source": "pages", "snapshot_date": time and utc_text(time)}
     try:
-        return origin, list(map(_post_values, _read(capture))) or [_NO_POST]
+        page = _read(capture)
+        # A further page repeats the question and its comments.
+        own = (post for post in page.posts if page.kind != "answers" or post.post_id != page.question_id)
+        return origin | {"source": page.source}, list(map(_post_values, own)) or [_NO_POST]
     except PageError as error:
         return origin | {"problem": str(error)}, [_NO_POST]
     except Exception as error:  # One page must never stop the job.
         return origin | {"problem": f"unreadable: {type(error).__name__} while parsing"}, [_NO_POST]
 
 
-def _read(capture: Row) -> list[Post]:
+def _read(capture: Row) -> Page:
     page = parse_page(page_bytes(capture["body"]), capture["url"])
     if page.url != capture["url"]:
         raise PageError("unknown-address", f"the stored page says that it is {page.url}")
-    # A further page repeats the question and its comments.
-    return [post for post in page.posts if page.kind != "answers" or post.post_id != page.question_id]
+    return page
