@@ -13,11 +13,13 @@ from pyspark import SparkConf
 from pyspark.sql import SparkSession
 
 from stackcorpus.errors import StackcorpusError, UsageError
+from stackcorpus.progress import step
 from stackcorpus.settings import SparkSettings, is_catalog_schema, is_uri
 from stackcorpus.spark.background_import import importing
 from stackcorpus.spark.jars import require_java, session_jars
 from stackcorpus.spark.own_files import process_log
 from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM
+from stackcorpus.spark.tasks_done import follow_tasks, is_connect
 
 _REMOTE = ("SPARK_REMOTE", "DATABRICKS_RUNTIME_VERSION")
 _SUBMITTED = "PYSPARK_GATEWAY_PORT"
@@ -31,16 +33,22 @@ def is_spark_given(settings: SparkSettings) -> bool:
 
 def is_on_this_machine(spark: SparkSession) -> bool:
     """Whether its tasks see the disk that this process sees. A platform's folders are no plain disk."""
-    if "DATABRICKS_RUNTIME_VERSION" in os.environ or type(spark).__module__.startswith("pyspark.sql.connect"):
+    if "DATABRICKS_RUNTIME_VERSION" in os.environ or is_connect(spark):
         return False
     return (spark.conf.get("spark.master", None) or "").startswith("local")
 
 
 def spark_session(settings: SparkSettings | None = None, *locations: str) -> SparkSession:
     """`locations` are what Spark will read or write: S3 and a catalogue each need more set-up."""
-    if active := SparkSession.getActiveSession():
-        return active
-    settings = settings or SparkSettings()
+    if not (spark := SparkSession.getActiveSession()):
+        with step("Starting Spark"):
+            spark = _new_session(settings or SparkSettings(), locations)
+            spark.sql("SELECT 1")  # The first query loads Spark SQL and Delta, which is no work of a stage.
+    follow_tasks(spark)
+    return spark
+
+
+def _new_session(settings: SparkSettings, locations: tuple[str, ...]) -> SparkSession:
     if any(name in os.environ for name in _REMOTE):
         return SparkSession.builder.getOrCreate()
     if _SUBMITTED in os.environ:
