@@ -1,22 +1,18 @@
 import io
 import json
-import random
+from contextlib import contextmanager
 from typing import TypedDict
 
-import pyarrow as pa
 import pytest
 from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.release import writer
+from stackcorpus.release import shard_writer, writer
 from stackcorpus.release.collection import Collection
-from stackcorpus.release.folder import Draft
 from stackcorpus.release.manifest import start_manifest
 from stackcorpus.release.reader import read_records
 from stackcorpus.release.settings import OutputSettings
-from stackcorpus.release.shard_files import SUFFIXES, write_lines
 from stackcorpus.release.sharding import plan_shards, task_numbers
-from stackcorpus.storage import Place
 
 
 def notes():
@@ -63,14 +59,21 @@ def test_small_shards_share_a_task_and_large_ones_do_not():
     assert task_numbers([1000] * 3 + [128 << 20] * 2 + [1000]) == [0, 0, 0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES.values())
-def test_the_bytes_do_not_depend_on_how_the_lines_were_batched(suffix):
-    chance = random.Random(1)
-    lines = [f'"{chance.random()} \u2028"\n'.encode() * 20 for _ in range(5000)]
-    whole, piecemeal = io.BytesIO(), io.BytesIO()
-    write_lines(whole, f"a.jsonl{suffix}", [b"".join(lines)])
-    write_lines(piecemeal, f"a.jsonl{suffix}", [b"".join(lines[n : n + 7]) for n in range(0, 5000, 7)])
-    assert whole.getvalue() == piecemeal.getvalue()
+def test_the_shard_size_holds_when_the_estimate_is_too_low(spark, tmp_path):
+    rows = spark.range(500).selectExpr(
+        "'' AS folder",
+        "id AS position",
+        "20 AS line_bytes",
+        "named_struct('link', 'https://stackoverflow.com/a/1', 'number', id) AS record",
+    )
+    with writer.ReleaseWriter(OutputSettings(out=tmp_path, shard_size="10KB")) as release:
+        shards = release.write({notes(): rows})["shards"]
+        texts = [(release.shards.draft.place / shard["path"]).read() for shard in shards]
+    assert [shard["path"] for shard in shards] == [
+        f"notes/part-00000{end}.jsonl" for end in ("", "_001", "_002")
+    ]
+    assert max(map(len, texts)) <= 10_000
+    assert [json.loads(line)["number"] for line in b"".join(texts).splitlines()] == list(range(500))
 
 
 @pytest.mark.parametrize(
@@ -83,14 +86,17 @@ def test_the_bytes_do_not_depend_on_how_the_lines_were_batched(suffix):
     ],
 )
 def test_a_shard_that_the_store_changed_is_caught_on_reading_back(tmp_path, monkeypatch, stored, cause):
-    def write_badly(file, path, chunks):
-        sink = pa.BufferOutputStream()
-        checksum = write_lines(sink, path, chunks)
-        file.write(stored(sink.getvalue().to_pybytes()))
-        return checksum
+    @contextmanager
+    def writing_badly(file, compression):
+        yield (sink := io.BytesIO())
+        file.write(stored(sink.getvalue()))
 
-    monkeypatch.setattr(writer, "write_lines", write_badly)
+    monkeypatch.setattr(shard_writer, "_compressing", writing_badly)
     line = json.dumps({"number": 1, "link": "https://stackoverflow.com/a/1"}).encode() + b"\n"
-    target = writer._Target("notes/part-00000.jsonl", None, 2, notes())
-    with pytest.raises(StackcorpusError, match=cause):
-        writer._write_shard(Draft(Place(str(tmp_path)), "draft"), target, iter([line, line]))
+    with (
+        writer.ReleaseWriter(OutputSettings(out=tmp_path)) as release,
+        pytest.raises(StackcorpusError, match=cause),
+        release.shards.open(notes(), lambda piece: "notes/part-00000") as series,
+    ):
+        series.add(line)
+        series.add(line)

@@ -129,7 +129,12 @@ def write_release(out, threads, *, per_shard=1000, **options):
         for number, each in enumerate(group):
             stem = f"threads/site={site}/part-{number // per_shard:05d}"
             lines.setdefault(stem, []).append(orjson.dumps(each) + b"\n")
-    shards = [writer.shards.write(stem, THREADS, len(chunks), iter(chunks)) for stem, chunks in lines.items()]
+    shards = []
+    for stem, its_lines in lines.items():
+        with writer.shards.open(THREADS, lambda piece, stem=stem: stem + "_" * piece) as series:
+            for line in its_lines:
+                series.add(line)
+        shards += series.shards
     sources = {"threads": {"pages": {"threads": len(threads)}}, "consents": [CONSENT]}
     facts = {"sources": sources, "ledger": {}, "counts": count_collections(shards), "shards": shards}
     writer.publish(start_manifest("threads", settings) | facts, {})

@@ -43,7 +43,7 @@ class Fidelity(TypedDict):
 class Account(TypedDict):
     status: Status
     reason: str | None  # Unless whole: missing-answers, missing-comments, deleted, forgotten, ...
-    line_bytes: int  # The record's length as a line of JSON.
+    line_bytes: int  # About how long the record is as a line of JSON.
     inputs: Inputs  # For questions, answers and comments: inputs = in_record + losses.
     in_record: Counts
     losses: list[Loss]

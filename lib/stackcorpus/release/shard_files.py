@@ -1,22 +1,16 @@
-"""One shard as a file: writing it, and reading it back to see what it really holds."""
+"""Reads a shard's file, to see what it really holds."""
 
-import gzip
 import hashlib
 import io
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 import jsonschema_rs
 import orjson
-import pyarrow as pa
-import zstandard
 
-from stackcorpus.model.json_lines import with_line_ends_escaped
-from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.network.licenses import LICENSES
 from stackcorpus.release.collection import Collection, Record
@@ -25,31 +19,7 @@ from stackcorpus.storage import Place
 
 SUFFIXES = {"none": "", "gzip": ".gz", "zstd": ".zst"}
 _BLOCK_BYTES = 1 << 20
-_ROW_GROUP_BYTES = 32 << 20
 _MOST_FAULTS = 3
-
-
-def write_lines(file: pa.NativeFile, path: str, chunks: Iterable[bytes]) -> int:
-    """Each chunk is whole lines. Returns the CRC of the text as written."""
-    checksum, pending = 0, bytearray()
-    with _compressing(file, path) as stream:
-        for chunk in map(with_line_ends_escaped, chunks):
-            checksum = zlib.crc32(chunk, checksum)
-            pending += chunk
-            # Blocks of one size, so that the compressed bytes do not depend on Spark's batches.
-            while len(pending) >= _BLOCK_BYTES:
-                stream.write(pending[:_BLOCK_BYTES])
-                del pending[:_BLOCK_BYTES]
-        stream.write(pending)
-    return checksum
-
-
-def _compressing(file: pa.NativeFile, path: str) -> AbstractContextManager[Any]:
-    if path.endswith(SUFFIXES["gzip"]):
-        return gzip.GzipFile(filename="", mode="wb", compresslevel=6, fileobj=file, mtime=0)
-    if path.endswith(SUFFIXES["zstd"]):
-        return zstandard.ZstdCompressor(write_checksum=True).stream_writer(file, closefd=False)
-    return nullcontext(file)
 
 
 @contextmanager
@@ -57,16 +27,6 @@ def open_lines(place: Place) -> Iterator[io.BufferedReader]:
     filesystem, path = place.resolve()
     with filesystem.open_input_stream(path, compression="detect") as stream:
         yield io.BufferedReader(stream, _BLOCK_BYTES)
-
-
-def write_parquet(file: pa.NativeFile, shard: Place, shape: type) -> None:
-    from pyarrow import json, parquet
-
-    schema = arrow_schema(shape)
-    with open_lines(shard) as lines, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
-        while text := b"".join(lines.readlines(_ROW_GROUP_BYTES)):
-            one_block = json.ReadOptions(use_threads=False, block_size=len(text) + 1)
-            writer.write_table(json.read_json(io.BytesIO(text), one_block, json.ParseOptions(schema)))
 
 
 def stored_file(root: Place, path: str) -> StoredFile:

@@ -6,14 +6,12 @@ with ReleaseWriter(settings) as writer:
 """
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import groupby
 from operator import itemgetter
-from typing import Self, cast
+from typing import Self
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -22,7 +20,7 @@ from pyspark.sql import functions as F
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.shapes import fields_of
 from stackcorpus.release.collection import Collection
-from stackcorpus.release.folder import Draft, check_out, drafting
+from stackcorpus.release.folder import check_out, drafting
 from stackcorpus.release.manifest import (
     Manifest,
     Shard,
@@ -33,7 +31,8 @@ from stackcorpus.release.manifest import (
     listed_files,
 )
 from stackcorpus.release.settings import OutputSettings
-from stackcorpus.release.shard_files import SUFFIXES, read_shard, stored_file, write_lines, write_parquet
+from stackcorpus.release.shard_files import stored_file
+from stackcorpus.release.shard_writer import ShardWriter
 from stackcorpus.release.sharding import BUCKET, PlannedShard, plan_shards, task_numbers
 from stackcorpus.spark.boundary import frame_of, map_batches
 
@@ -41,31 +40,6 @@ _RANGES = pa.schema(
     [("folder", pa.string()), *((name, pa.int64()) for name in ("bucket", "first", "last", "shard", "task"))]
 )
 _WRITTEN = pa.schema([("entry", pa.string())])
-
-
-@dataclass(frozen=True)
-class _Target:
-    path: str
-    twin: str | None
-    lines: int
-    collection: Collection
-
-
-@dataclass(frozen=True)
-class ShardWriter:
-    """The part of the writer that tasks use."""
-
-    draft: Draft
-    settings: OutputSettings
-
-    def write(self, stem: str, collection: Collection, lines: int, chunks: Iterator[bytes]) -> Shard:
-        return _write_shard(self.draft, self.target(stem, lines, collection), chunks)
-
-    def target(self, stem: str, lines: int, collection: Collection) -> _Target:
-        # Parquet readers refuse a `site=` folder whose files have a `site` column too.
-        twin = re.sub("/site=([^/]+)/part", r"/\1", f"parquet/{stem}.parquet")
-        path = f"{stem}.jsonl{SUFFIXES[self.settings.compression]}"
-        return _Target(path, twin if self.settings.parquet else None, lines, collection)
 
 
 class ReleaseWriter:
@@ -99,14 +73,11 @@ class ReleaseWriter:
         """
         lines = reduce(DataFrame.unionByName, (_lines(*pair) for pair in collections.items()))
         plan = plan_shards(lines, self._settings.shard_size)
-        by_name = {collection.name: collection for collection in collections}
-        targets = [
-            self.shards.target(f"{s.folder}/part-{s.number:05d}", s.lines, by_name[collection_of(s.folder)])
-            for s in plan
-        ]
-        shards = _write_shards(lines, plan, targets, self.shards.draft) if plan else []
-        if missing := {target.path for target in targets} - {shard["path"] for shard in shards}:
-            raise StackcorpusError(f"The records of {min(missing)} changed while they were being written.")
+        shards = _write_shards(lines, plan, list(collections), self.shards) if plan else []
+        if sum(shard["lines"] for shard in shards) != sum(planned.lines for planned in plan):
+            raise StackcorpusError(
+                "The records changed while they were being written. Run the command again."
+            )
         return {"counts": count_collections(shards), "shards": shards}
 
     def publish(self, manifest: Manifest, files: Mapping[str, bytes | Iterable[bytes]]) -> Manifest:
@@ -141,8 +112,9 @@ def _lines(collection: Collection, rows: DataFrame) -> DataFrame:
 
 
 def _write_shards(
-    lines: DataFrame, plan: list[PlannedShard], targets: list[_Target], draft: Draft
+    lines: DataFrame, plan: list[PlannedShard], collections: list[Collection], writer: ShardWriter
 ) -> list[Shard]:
+    by_name = {collection.name: collection for collection in collections}
     tasks = task_numbers(shard.size for shard in plan)
     ranges = (
         dict(zip(_RANGES.names, (shard.folder, bucket, *ends, index, tasks[index]), strict=True))
@@ -162,8 +134,11 @@ def _write_shards(
 
     def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for index, numbered in groupby(_numbered_lines(batches), itemgetter(0)):
-            entry = _write_shard(draft, targets[index], (line for _, line in numbered))
-            yield pa.record_batch([[json.dumps(entry)]], _WRITTEN)
+            planned = plan[index]
+            with writer.open(by_name[collection_of(planned.folder)], partial(_stem, planned)) as series:
+                for _, line in numbered:
+                    series.add(line)
+            yield pa.record_batch([list(map(json.dumps, series.shards))], _WRITTEN)
 
     written = map_batches(ordered, write, _WRITTEN).collect()
     return sorted((json.loads(row.entry) for row in written), key=itemgetter("path"))
@@ -174,18 +149,6 @@ def _numbered_lines(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, by
         yield from zip(batch["shard"].to_pylist(), batch["line"].to_pylist(), strict=True)
 
 
-def _write_shard(draft: Draft, target: _Target, chunks: Iterator[bytes]) -> Shard:
-    with draft.create(target.path) as file:
-        checksum = write_lines(file, target.path, chunks)
-    if target.twin:
-        with draft.create(target.twin) as file:
-            write_parquet(file, draft.place / target.path, target.collection.shape)
-    reading = read_shard(draft.place, target.path, target.collection, target.twin)
-    if reading.faults:
-        raise StackcorpusError(reading.faults[0])
-    if (reading.lines, reading.checksum) != (target.lines, checksum):
-        raise StackcorpusError(f"{target.path} does not read back as it was written. Run the export again.")
-    shard = cast(Shard, {**stored_file(draft.place, target.path), **reading.counts()})
-    if target.twin:
-        shard["parquet"] = stored_file(draft.place, target.twin)
-    return shard
+def _stem(planned: PlannedShard, piece: int) -> str:
+    """Where the estimate was too low, the rest goes into further pieces, which sort right after the first."""
+    return f"{planned.folder}/part-{planned.number:05d}" + (f"_{piece:03d}" if piece else "")

@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
-from tempfile import TemporaryFile
-from typing import IO, Any
 
 import orjson
 import pyarrow as pa
@@ -20,8 +19,8 @@ from pyspark.sql import functions as F
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.release.folder import Draft
 from stackcorpus.release.manifest import Shard
+from stackcorpus.release.shard_writer import ShardSeries, ShardWriter
 from stackcorpus.release.sharding import task_numbers
-from stackcorpus.release.writer import ShardWriter
 from stackcorpus.spark.boundary import frame_of, map_rows
 from stackcorpus.storage import Place
 from stackcorpus.views.benchmarks import Benchmark
@@ -35,7 +34,6 @@ from stackcorpus.views.tokens import TokenCounter
 
 _TASKS = pa.schema([("path", pa.string()), ("task", pa.int64())])
 _RESULTS = pa.schema([("result", pa.string())])
-_CHUNK_BYTES = 1 << 20
 
 
 @dataclass
@@ -99,47 +97,16 @@ def _stem(source: Shard, view: str, split: str, piece: int) -> str:
 
 def _write_source(job: Job, maker: Maker, source: Shard, places: Mapping[int, str]) -> list[Shard]:
     with ExitStack() as files:
-        spools: dict[tuple[str, str], _Spool] = {}
+        series: dict[tuple[str, str], ShardSeries] = {}
         for thread in threads_in(Place(job.settings.release), source):
             number = thread["question_id"]
             place = places.get(number) or own_split(thread["site"], number, job.settings)
             for view, record in maker.records(thread, place):
-                if (view, place) not in spools:
-                    file = files.enter_context(TemporaryFile(buffering=_CHUNK_BYTES))
-                    spools[view, place] = _Spool(job, source, view, place, file)
-                spools[view, place].add(record)
-        return [shard for spool in spools.values() for shard in spool.finish()]
-
-
-class _Spool:
-    """One view's split, kept on the executor's own disk until it fills a shard."""
-
-    def __init__(self, job: Job, source: Shard, view: str, split: str, file: IO[bytes]) -> None:
-        self._job, self._source, self._view, self._split, self._file = job, source, view, split, file
-        self._lines = self._size = 0
-        self._shards: list[Shard] = []
-
-    def add(self, record: Mapping[str, Any]) -> None:
-        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-        if self._lines and self._size + len(line) > self._job.settings.shard_size:
-            self._write_shard()
-        self._file.write(line)
-        self._lines += 1
-        self._size += len(line)
-
-    def finish(self) -> list[Shard]:
-        self._write_shard()
-        return self._shards
-
-    def _write_shard(self) -> None:
-        piece = len(self._shards)
-        stem = _stem(self._source, self._view, self._split, piece)
-        self._file.truncate()
-        self._file.seek(0)
-        chunks = iter(lambda: self._file.read(_CHUNK_BYTES) + self._file.readline(), b"")
-        self._shards.append(self._job.writer.write(stem, VIEWS[self._view], self._lines, chunks))
-        self._file.seek(0)
-        self._lines = self._size = 0
+                if (view, place) not in series:
+                    opened = job.writer.open(VIEWS[view], partial(_stem, source, view, place))
+                    series[view, place] = files.enter_context(opened)
+                series[view, place].add(orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE))
+    return [shard for each in series.values() for shard in each.shards]
 
 
 def _leave_hits(draft: Draft, hits: Sequence[Hit]) -> str | None:
