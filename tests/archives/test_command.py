@@ -9,6 +9,7 @@ from stackcorpus.tables import RAW_DUMPS, RAW_PAGES
 from support.archives import (
     SITE,
     comment,
+    not_found,
     question,
     response,
     served,
@@ -134,10 +135,7 @@ def test_of_two_captures_the_newer_readable_one_stays(lake, run, tmp_path):
     assert lake.version(RAW_PAGES) == version
 
     second = save("second", served(site, a, late), served(site, b, early), served(site, c, late)[:-200])
-    write_warc(
-        second / "crawl.warc.gz", [response(f"https://{SITE}{d}", status=404, date="2026-05-28T20:26:40Z")]
-    )
-    assert "3 older captures gave way" in run(second)
+    assert "2 older captures gave way" in run(second)
     rows = (
         lake.read(RAW_PAGES)
         .where("outcome != 'unreadable'")
@@ -148,8 +146,25 @@ def test_of_two_captures_the_newer_readable_one_stays(lake, run, tmp_path):
         (b, late, "ok"),
         (c, early, "ok"),
         (c, late, "ok"),  # For `parse` to quarantine.
-        (d, late, "gone"),
+        (d, early, "ok"),
     }
+
+
+def test_only_the_sites_own_not_found_page_seen_twice_hides_a_question_and_its_page_stays(
+    lake, run, tmp_path
+):
+    site, page = synthetic_site(4), not_found().encode()
+    urls = twice, retried, back, gateway = [f"https://{SITE}/questions/{number}" for number in site.threads]
+    days = [f"2026-06-0{day}T00:00:00Z" for day in range(1, 5)]
+    responses = [
+        *(response(url, served(site, url.partition(SITE)[2]), date=days[2 * (url == back)]) for url in urls),
+        *(response(url, page, 404, day) for url in (twice, back) for day in days[1::2]),
+        *(response(retried, page, 404, time) for time in (days[1], days[1].replace("00Z", "30Z"))),
+        *(response(gateway, b"Not Found", 404, day) for day in days[1:]),
+    ]
+    assert "1 deleted or moved question" in run(write_warc(tmp_path / "a.warc", responses))
+    rows = lake.read(RAW_PAGES).where("outcome IN ('ok', 'gone')").select("url", "outcome").collect()
+    assert sorted(map(tuple, rows)) == sorted([(twice, "gone"), *((url, "ok") for url in urls)])
 
 
 def test_a_quarantine_row_lasts_only_while_its_file_cannot_be_read(lake, run, tmp_path):

@@ -16,7 +16,7 @@ def dumps_in(*paths, site=None):
 
 
 def test_files_are_sorted_by_kind_and_the_rest_is_named(tmp_path):
-    pages = ["My page.HTML", "b.htm", "html_files/c.html.gz"]
+    pages = ["My page.HTML", "b.htm", "b.mhtml", "html_files/c.html.gz"]
     strays = ["My page_files/ad.html", "b-Dateien/frame.html", "._b.htm", "notes.txt", "Votes.xml"]
     for name in [*pages, *strays, "crawl.warc.gz"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
@@ -37,6 +37,9 @@ def test_files_are_sorted_by_kind_and_the_rest_is_named(tmp_path):
         ("meta.math.stackexchange.com.7z", "math.meta.stackexchange.com"),
         ("mathoverflow.net.7z", "mathoverflow.net"),
         ("pt.stackoverflow.com-Posts.7z", "pt.stackoverflow.com"),
+        ("2024.ai.stackexchange.com/dump.7z", "ai.stackexchange.com"),
+        ("old.copy.ai.meta.stackexchange.com.7z", "ai.meta.stackexchange.com"),
+        ("materials.stackexchange.com.7z", "mattermodeling.stackexchange.com"),
         ("askubuntu.com/dump.7z", "askubuntu.com"),
     ],
 )

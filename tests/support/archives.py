@@ -83,6 +83,13 @@ def served(site, path, time=1_780_000_000):
     return reply.body
 
 
+def not_found(address=""):
+    """The site's own page."""
+    head = f'<title>Page not found - Stack Overflow</title><meta property="og:url" content="{address}">'
+    head += '<link rel="stylesheet" href="https://cdn.sstatic.net/Shared/stacks.css">'
+    return f"<!DOCTYPE html><html><head>{head}</head><body><h1>Page not found</h1></body></html>"
+
+
 def response(url, body=b"", status=200, date="2026-06-01T00:00:00Z", **headers):
     return url, body, status, date, [(name.replace("_", "-"), value) for name, value in headers.items()]
 

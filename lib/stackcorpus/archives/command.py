@@ -17,6 +17,8 @@ _PAGE_NOUNS = {
     "answers": "further answer page",
     "comments": "comment list",
     "listing": "listing",
+    "gone": "deleted or moved question",
+    "missing": "not-found page",
 }
 
 
@@ -65,9 +67,7 @@ def _import_pages(lake: Lake, inputs: Inputs) -> list[str]:
         if outcome == "unreadable":
             lines.append(f"{count:,} quarantined: {reason} ({'such as ' * (count > 1)}{example})")
         else:
-            lines.append(
-                counted(count, _PAGE_NOUNS[kind] if outcome == "ok" else "deleted or moved question")
-            )
+            lines.append(counted(count, _PAGE_NOUNS[kind if outcome == "ok" else outcome]))
     if inputs.warcs:
         lines.append("Records of other sites and addresses, and those that the lake has, were passed over.")
     elif known := len(inputs.pages) - new:

@@ -14,10 +14,14 @@ from stackcorpus.model.dump_row import DumpTable
 from stackcorpus.network.sites import site_of
 from stackcorpus.storage import Place
 
-_PAGE = re.compile(r"\.x?html?(\.gz)?$", re.IGNORECASE)
+_PAGE = re.compile(r"\.(x?html?|mht|mhtml)(\.gz)?$", re.IGNORECASE)
 _WARC = re.compile(r"\.warc(\.gz)?$", re.IGNORECASE)
-_HOST = re.compile(r"[a-z0-9.]+\.(?:com|net)(?![a-z])", re.IGNORECASE)
-_UNUSED_TABLE = re.compile(r"(?:/(?:Badges|Tags|Votes)\.xml|-(?:Badges|Tags|Votes)\.7z)$", re.IGNORECASE)
+_HOST = re.compile(
+    r"(?<![a-z0-9])(?=([a-z0-9.]+?\.(?:com|net))(?![a-z]))", re.IGNORECASE
+)  # They may overlap.
+_UNUSED_TABLE = re.compile(
+    r"(?:/(?:Badges|Tags|Votes)\.xml|-(?:Badges|Tags|Votes)\.(?:7z|zip))$", re.IGNORECASE
+)
 _ONE_TABLE_ARCHIVE = re.compile(r"(?:^|[-_.])(?:Posts|Comments|Users|PostHistory|PostLinks)\b", re.IGNORECASE)
 # A browser names this folder after the page, in the user's language.
 _BROWSER_FOLDER = re.compile(
@@ -49,7 +53,7 @@ def find_inputs(paths: Sequence[str], site: str | None = None) -> Inputs:
             inputs.warcs.append(location)
         elif _UNUSED_TABLE.search(location):
             inputs.skipped["a table that threads do not need"].append(location)
-        elif table_named(location) or location.lower().endswith(".7z"):
+        elif table_named(location) or location.lower().endswith((".7z", ".zip")):
             of_dumps.append(location)
         else:
             inputs.skipped["not a page, a WARC file or a dump"].append(location)
@@ -62,7 +66,7 @@ def find_inputs(paths: Sequence[str], site: str | None = None) -> Inputs:
     if not (inputs.pages or inputs.warcs or inputs.dumps):
         raise UsageError(
             f"There is nothing to import in {paths[0]}{' or the other paths' * (len(paths) > 1)}. Give pages "
-            "(.html, .html.gz), WARC files (.warc, .warc.gz) or dumps (.7z, or Posts.xml and its neighbours)."
+            "(.html, .mhtml), WARC files (.warc) or dumps (.7z, .zip, or Posts.xml and its neighbours)."
         )
     return inputs
 

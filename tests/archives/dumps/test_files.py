@@ -1,5 +1,6 @@
 import json
 import threading
+import zipfile
 
 import py7zr
 import pytest
@@ -55,6 +56,19 @@ def test_a_damaged_archive_is_an_error_that_names_it(tmp_path, codec, damage):
     archive.write_bytes(damage(archive.read_bytes()))
     with pytest.raises(StackcorpusError, match=f"{SITE}.7z is cut off or damaged"):
         raw_rows(archive)
+
+
+@pytest.mark.parametrize("inside", ["", "a folder/", "a folder\\"])
+def test_a_zip_file_gives_the_rows_of_its_xml_unless_it_is_damaged(tmp_path, expected, inside):
+    with zipfile.ZipFile(path := tmp_path / f"{SITE}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(f"{inside}Posts.xml", table_xml("Posts", POSTS))
+        archive.writestr("__MACOSX/._Posts.xml", "junk")
+    assert raw_rows(path) == expected
+    whole = path.read_bytes()
+    for damaged in (whole[:-30], whole[:90] + bytes(9) + whole[99:]):
+        path.write_bytes(damaged)
+        with pytest.raises(StackcorpusError, match="is cut off or damaged"):
+            raw_rows(path)
 
 
 def test_cut_off_xml_inside_a_sound_archive_is_an_error(tmp_path):

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain, groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import pyarrow as pa
 
-from stackcorpus.archives.dumps import seven_zip
+from stackcorpus.archives.dumps import seven_zip, zip_file
 from stackcorpus.archives.dumps.rows import LAYOUTS
 from stackcorpus.archives.dumps.xml_rows import (
     ROW_START,
@@ -39,6 +39,7 @@ class TableFile:
     size: int  # Unpacked.
     fingerprint: str
     member: str | None = None  # Its name inside the archive at `location`.
+    block: int = 0
 
 
 @dataclass
@@ -54,7 +55,7 @@ class Dump:
 
 @dataclass(frozen=True)
 class Piece:
-    """A range of one XML file, or every wanted member of one archive, which has to be read in one go."""
+    """A range of one XML file, or the wanted members of one block of an archive."""
 
     files: tuple[TableFile, ...]
     start: int = 0
@@ -66,7 +67,7 @@ class Piece:
 
 
 def table_named(path: str) -> DumpTable | None:
-    name = posixpath.basename(path).lower()
+    name = posixpath.basename(path.replace("\\", "/")).lower()  # Windows writes zip files with backslashes.
     return next((table for table in DUMP_TABLES if name == f"{table.lower()}.xml"), None)
 
 
@@ -99,17 +100,22 @@ def xml_file(location: str, table: DumpTable) -> TableFile:
     )
 
 
+def _is_zip(location: str) -> bool:
+    return location.lower().endswith(".zip")
+
+
 def archive_files(location: str) -> list[TableFile]:
     with _blaming(location):
         return [
-            TableFile(table, location, item.uncompressed, f"{item.uncompressed}-{item.crc32}", item.filename)
-            for item in seven_zip.members(location)
-            if (table := table_named(item.filename))
+            TableFile(table, location, member.size, f"{member.size}-{member.crc}", member.name, member.block)
+            for member in (zip_file.members if _is_zip(location) else seven_zip.members)(location)
+            if (table := table_named(member.name))
         ]
 
 
 def pieces_of(files: Iterable[TableFile], piece_bytes: int) -> Iterator[Piece]:
-    for _, group in groupby(sorted(files, key=lambda file: file.location), lambda file: file.location):
+    place = attrgetter("location", "block")
+    for _, group in groupby(sorted(files, key=place), place):
         together = tuple(group)
         if together[0].member:
             yield Piece(together)
@@ -128,7 +134,8 @@ def _read_archive(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
     location = piece.files[0].location
     members = [file.member or "" for file in piece.files]
     files = dict(zip(map(table_named, members), piece.files, strict=True))
-    with _blaming(location), closing(seven_zip.unpack(location, members)) as chunks:
+    unpack = zip_file.unpack if _is_zip(location) else seven_zip.unpack
+    with _blaming(location), closing(unpack(location, members)) as chunks:
         for member, own in groupby(chunks, itemgetter(0)):
             file = files[table_named(member)]
             blocks = _in_blocks(map(itemgetter(1), own))

@@ -10,11 +10,11 @@ from threading import Event
 import py7zr
 from py7zr.io import NullIO, WriterFactory
 
+from stackcorpus.archives.dumps.members import Chunk, Member
 from stackcorpus.archives.dumps.xml_rows import DumpError
 from stackcorpus.storage import Place
 
 _QUEUED_CHUNKS = 2
-Chunk = tuple[str, bytes]
 
 
 @contextmanager
@@ -29,10 +29,10 @@ def _opened(location: str) -> Iterator[py7zr.SevenZipFile]:
             raise DumpError(f"is cut off or damaged, or no 7z archive ({type(error).__name__})") from error
 
 
-def members(location: str) -> list[py7zr.FileInfo]:
+def members(location: str) -> list[Member]:
     """The list stands at the end of the archive, so a cut-off one fails here."""
     with _opened(location) as archive:
-        return [member for member in archive.list() if not member.is_directory]
+        return [Member(file.filename, file.uncompressed, file.crc32, 0) for file in archive.list()]
 
 
 class _Pipe(NullIO, WriterFactory):

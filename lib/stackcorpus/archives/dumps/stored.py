@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from stackcorpus.lake import Appendable
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.dump_row import DumpTable, Note
+from stackcorpus.network.sites import site_of
 from stackcorpus.tables import RAW_DUMPS
 
 # Raise it when the same files would give other rows, so that importing a dump again takes effect.
@@ -57,7 +58,8 @@ def stored_tables(lake: Appendable) -> list[StoredTable]:
 def tables_noted_in(rows: Iterable[Row]) -> list[StoredTable]:
     pieces: dict[tuple[str, str, DumpTable], list[Note]] = defaultdict(list)
     for row in rows:
-        pieces[row["site"], row["batch_id"], row["dump_table"]].append(json.loads(row["note"]))
+        site = site_of(row["site"]) or row["site"]  # It may have been stored under a name that it has lost.
+        pieces[site, row["batch_id"], row["dump_table"]].append(json.loads(row["note"]))
     return [
         StoredTable(
             *key,

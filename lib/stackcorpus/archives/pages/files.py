@@ -20,7 +20,6 @@ from stackcorpus.storage import Place
 
 GZIP_ERRORS = (EOFError, zlib.error, gzip.BadGzipFile)
 _GZIP_MAGIC = b"\x1f\x8b"
-GONE = (404, 410)
 
 
 @dataclass
@@ -74,8 +73,6 @@ def _up_to_limit(file: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:
 def capture_of(found: Found) -> Capture:
     capture = Capture(origin="import", capture_id=found.capture_id, fetched_at=found.captured_at)
     target = target_of(found.url or "")
-    if found.status in GONE and target:
-        return capture | _tombstone(target.site, target.id, f"not-found: status {found.status}")
     problem = found.problem
     if problem is None:
         try:
@@ -83,7 +80,7 @@ def capture_of(found: Found) -> Capture:
             stated_time = datetime.fromisoformat(time) if (time := document.captured_at) else None
             return capture | _page(found, document) | Capture(fetched_at=found.captured_at or stated_time)
         except PageError as error:
-            problem = str(error)
+            problem = str(error) if found.status == 200 else error_page(found.status)
         except Exception as error:  # One page must never stop the job.
             problem = f"unsupported-markup: reading it failed with {type(error).__name__}"
     return capture | Capture(
@@ -96,10 +93,12 @@ def _page(found: Found, document: Document) -> Capture:
         page = read_identity(document, found.url)
     except PageError as error:
         if error.reason == "not-found" and (target := question_not_found(document, found.url)):
-            return _tombstone(target.site, target.id, str(error))
+            return _about(target.site, target.id) | Capture(outcome="missing", problem=str(error))
         raise
     if page.question_id and (problem := why_gone(document, page)):
-        return _tombstone(page.site, page.question_id, problem)
+        return _about(page.site, page.question_id) | Capture(outcome="gone", verdict="gone", problem=problem)
+    if found.status != 200:
+        raise PageError("error-page", "the page came with an error's status")
     return Capture(
         url=page.url,
         site=page.site,
@@ -113,13 +112,10 @@ def _page(found: Found, document: Document) -> Capture:
     )
 
 
-def _tombstone(site: str, question_id: int, problem: str) -> Capture:
-    return Capture(
-        url=question_url(site, question_id),
-        site=site,
-        kind="question",
-        question_id=question_id,
-        page_number=1,
-        outcome="gone",
-        problem=problem,
-    )
+def _about(site: str, question_id: int) -> Capture:
+    url = question_url(site, question_id)
+    return Capture(url=url, site=site, kind="question", question_id=question_id, page_number=1)
+
+
+def error_page(status: int) -> str:
+    return f"error-page: the site answered with status {status}"

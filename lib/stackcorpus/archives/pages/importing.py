@@ -5,7 +5,7 @@ is new or quarantined, for their bodies. So a second import writes just what has
 """
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypedDict
@@ -13,7 +13,9 @@ from typing import Any, TypedDict
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.archives.pages.files import capture_of, read_page_file
+from stackcorpus.archives.pages.files import Found, capture_of, read_page_file
+from stackcorpus.archives.pages.mhtml import read_mhtml
+from stackcorpus.archives.pages.missing import confirm_missing
 from stackcorpus.archives.pages.warc import read_warc
 from stackcorpus.captures import Capture
 from stackcorpus.lake import Lake
@@ -28,14 +30,14 @@ _PAGES_IN_A_BATCH = 100
 
 class Spot(TypedDict, total=False):
     location: str
-    record: int | None  # In a WARC file.
+    record: int  # Its number in the file.
     capture_id: str
 
 
 def import_pages(lake: Lake, pages: Sequence[str], warcs: Sequence[str]) -> str:
     """Append every capture that the lake does not have, in one commit, and return its batch id."""
     batch_id = f"import-{uuid.uuid4().hex}"
-    names = [Spot(location=name) for name in pages] + [Spot(location=name, record=0) for name in warcs]
+    names = [Spot(location=name) for name in (*pages, *warcs)]
     tasks = -(-len(pages) // _PAGES_IN_A_TASK) + len(warcs)
     files = frame_of(lake.spark, names, arrow_schema(Spot))
     has_quarantine = lake.exists(RAW_PAGES) and not _quarantined(lake).isEmpty()
@@ -54,6 +56,7 @@ def import_pages(lake: Lake, pages: Sequence[str], warcs: Sequence[str]) -> str:
     lake.append(RAW_PAGES, [captures.shaped_as(RAW_PAGES.schema, batch_id=batch_id)])
     if has_quarantine:
         _release_read_again(lake, batch_id)
+    confirm_missing(lake, batch_id)
     return batch_id
 
 
@@ -88,19 +91,25 @@ def _spots_in(files: DataFrame, tasks: int) -> DataFrame:
     return map_rows(files.repartition(tasks), _spots, arrow_schema(Spot))
 
 
+def _read(location: str, only: Collection[int] | None = None) -> Iterable[tuple[int, Found]]:
+    """What a file holds, each with its number in the file."""
+    name = location.lower().removesuffix(".gz")
+    if name.endswith(".warc"):
+        return read_warc(location, only)
+    return [(0, read_mhtml(location) if name.endswith((".mht", ".mhtml")) else read_page_file(location))]
+
+
 def _spots(files: Iterator[Row]) -> Iterator[Spot]:
     for file in files:
         location = file["location"]
-        is_warc = file["record"] is not None
-        for record, found in read_warc(location) if is_warc else [(None, read_page_file(location))]:
+        for record, found in _read(location):
             yield Spot(location=location, record=record, capture_id=found.capture_id)
 
 
 def _captures(spots: Iterator[Row]) -> Iterator[Capture]:
     for location, group in groupby(spots, itemgetter("location")):
         known = {spot["record"]: spot["known_problem"] for spot in group}
-        is_warc = None not in known
-        for record, found in read_warc(location, known) if is_warc else [(None, read_page_file(location))]:
+        for record, found in _read(location, known):
             capture = capture_of(found)
             if capture["outcome"] != "unreadable" or capture["problem"] != known[record]:
                 yield capture

@@ -1,7 +1,7 @@
-"""Of two captures of one URL the newer stays, in whichever order they were imported."""
+"""Of two captures of one URL the newer stays, unless only the older may give a whole thread."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import TypedDict, cast
@@ -13,7 +13,7 @@ from stackcorpus.captures import page_bytes
 from stackcorpus.lake import Lake
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.schemas import arrow_schema
-from stackcorpus.pages import PageError, parse_page
+from stackcorpus.pages import Page, PageError, parse_page
 from stackcorpus.spark.boundary import map_rows
 from stackcorpus.tables import RAW_PAGES
 
@@ -31,54 +31,66 @@ class Rival(CaptureId):
     time: int
     posts: int  # At equal times, the capture that shows more wins.
     is_readable: bool
+    is_partial: bool  # A question's page that does not hold the whole thread by itself.
 
 
-def superseded_among(rivals: Iterable[Rival]) -> list[str]:
-    """Only a capture that can be read replaces another. What was fetched is the crawl's to delete."""
-    by_url: dict[str, list[Rival]] = defaultdict(list)
-    for rival in rivals:
-        by_url[rival["url"]].append(rival)
-    losers: list[str] = []
-    for captures in by_url.values():
-        captures.sort(
-            key=lambda rival: (rival["time"], rival["is_readable"], rival["posts"], rival["capture_id"])
-        )
-        winner = max((rank for rank, rival in enumerate(captures) if rival["is_readable"]), default=0)
-        older = (rival["capture_id"] for rival in captures[:winner] if rival["origin"] == "import")
-        # Rows are deleted by their id, so a second copy of the winner must stay.
-        losers += [loser for loser in older if loser != captures[winner]["capture_id"]]
-    return losers
+def superseded_among(rivals: Iterable[Rival], has_parts: bool = False) -> list[str]:
+    """Among the captures of one URL. Only one that can be read replaces another, and what was fetched is the
+    crawl's to delete. With `has_parts`, further pages or lists of comments may complete a partial one."""
+    captures = sorted(rivals, key=itemgetter("time", "is_readable", "posts", "capture_id"))
+    return [
+        old["capture_id"]
+        for rank, old in enumerate(captures)
+        if old["origin"] == "import" and any(_replaces(new, old, has_parts) for new in captures[:rank:-1])
+    ]
+
+
+def _replaces(new: Rival, old: Rival, has_parts: bool) -> bool:
+    may_be_whole = old["is_readable"] and (not old["is_partial"] or (has_parts and old["time"] < new["time"]))
+    # Rows are deleted by their id, so a second copy of a capture must stay.
+    is_other = new["capture_id"] != old["capture_id"]
+    return new["is_readable"] and is_other and not (new["is_partial"] and may_be_whole)
 
 
 def delete_superseded(lake: Lake) -> int:
     """Looks at the whole table, so that it also finishes the work of an import that was interrupted."""
-    captures = lake.read(RAW_PAGES, lake.version(RAW_PAGES)).where(F.col("outcome").isin("ok", "gone"))
+    captures = lake.read(RAW_PAGES, lake.version(RAW_PAGES)).where(F.col("outcome") == "ok")
     by_url = Window.partitionBy("url")
     is_contested = (F.count("*").over(by_url) > 1) & F.bool_or(F.col("origin") == "import").over(by_url)
     contested = captures.select("url", "capture_id", is_contested.alias("contested")).where("contested")
     time = F.coalesce(F.unix_micros("fetched_at"), F.lit(_UNDATED)).alias("time")
     rounds = -(-contested.count() // _RIVALS_AT_ONCE)
+    is_part = F.col("kind").isin("answers", "comments") & (F.col("origin") == "import")
+    losers = partial(_losers, has_parts=rounds > 0 and not captures.where(is_part).isEmpty())
     deleted = 0
     for number in range(rounds):
         ids = contested.where(F.pmod(F.xxhash64("url"), F.lit(rounds)) == number).select("capture_id")
         pages = captures.select("url", "capture_id", "origin", time, "body")
         rivals = map_rows(pages.join(F.broadcast(ids), "capture_id", "semi"), _rivals, arrow_schema(Rival))
         ordered = rivals.repartition("url").sortWithinPartitions("url")
-        deleted += lake.delete_matching(RAW_PAGES, map_rows(ordered, _losers, arrow_schema(CaptureId)))
+        deleted += lake.delete_matching(RAW_PAGES, map_rows(ordered, losers, arrow_schema(CaptureId)))
     return deleted
 
 
 def _rivals(captures: Iterator[Row]) -> Iterator[Row]:
     for capture in captures:
-        body = capture.pop("body")
         try:
-            posts = parse_page(page_bytes(body), capture["url"]).posts if body else []
+            page = parse_page(page_bytes(capture.pop("body")), capture["url"])
         except PageError:
-            yield capture | {"posts": 0, "is_readable": False}
+            yield capture | {"posts": 0, "is_readable": False, "is_partial": True}
         else:
-            yield capture | {"posts": len(posts), "is_readable": True}
+            yield capture | {"posts": len(page.posts), "is_readable": True, "is_partial": _is_partial(page)}
 
 
-def _losers(ordered: Iterator[Row]) -> Iterator[CaptureId]:
-    for _, rivals in groupby(ordered, itemgetter("url")):
-        yield from (CaptureId(capture_id=loser) for loser in superseded_among(cast(Iterable[Rival], rivals)))
+def _is_partial(page: Page) -> bool:
+    posts = [post for post in page.posts if post.kind != "comment"]
+    return page.kind == "question" and (
+        bool(page.posts_with_hidden_comments)
+        or any(post.comments_total is None for post in posts)
+        or any((post.answers_total or 0) >= len(posts) for post in posts)
+    )
+
+
+def _losers(ordered: Iterator[Row], has_parts: bool) -> Iterator[CaptureId]:
+    for _, rivals in groupby(cast(Iterator[Rival], ordered), itemgetter("url")):
+        yield from (CaptureId(capture_id=loser) for loser in superseded_among(rivals, has_parts))

@@ -16,7 +16,7 @@ _OWN_ADDRESS = 'meta[property="og:url"], meta[name="og:url"]'
 
 
 def question_at(url: str) -> Target | None:
-    """The question that a 404 at this address proves to be deleted."""
+    """The question that a 404 at this address is about."""
     target = target_of(url)
     return target if target and target.page == 1 and _QUESTION_ITSELF.fullmatch(urlsplit(url).path) else None
 

@@ -1,19 +1,24 @@
 """The responses of a WARC file that threads are made of. Everything else in it is passed over."""
 
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+import zstandard
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParser
 
-from stackcorpus.archives.pages.files import GONE, GZIP_ERRORS, Found, opened
+from stackcorpus.archives.pages.files import GZIP_ERRORS, Found, error_page, opened
 from stackcorpus.archives.pages.tombstones import question_at
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.network.urls import Target, target_of
 from stackcorpus.pages.document import MAX_SIZE
+
+_NOT_FOUND = (404, 410)
+_DECODED_BY_WARCIO = ("", "identity", "gzip", "x-gzip", "deflate", "br")
 
 
 def read_warc(location: str, only: Collection[int] | None = None) -> Iterator[tuple[int, Found]]:
@@ -75,19 +80,41 @@ def _response(record: Any, location: str) -> Found | None:
     url = record.rec_headers.get_header("WARC-Target-URI", "")
     if (target := _target(url)) is None:
         return None
-    if record.rec_type == "response":
-        with suppress(EOFError):
-            record.http_headers = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
-    code = record.http_headers.get_statuscode() if record.http_headers else "200"
-    status = int(code) if code.isdecimal() else 0
+    status = _status(record) if record.rec_type == "response" else 200
     if not _tells_of_a_thread(url, target, status):
         return None
     found = Found(f"{url} in {location}", url=url, status=status, captured_at=_time(record))
-    if status == 200:
-        found.served = record.content_stream().read(MAX_SIZE + 1)
-    elif status not in GONE:
-        found.problem = f"error-page: the site answered with status {status}"
+    if status == 200 or status in _NOT_FOUND:
+        found.served, found.problem = _content(record)
+    else:
+        found.problem = error_page(status)
     return found
+
+
+def _status(record: Any) -> int:
+    """Reads the headers, past any interim response such as 103 Early Hints."""
+    status = 200
+    with suppress(EOFError):
+        while not record.http_headers or 100 <= status < 200:
+            record.http_headers = StatusAndHeadersParser([], verify=False).parse(record.raw_stream)
+            code = record.http_headers.get_statuscode()
+            status = int(code) if code.isdecimal() else 0
+    return status
+
+
+def _content(record: Any) -> tuple[bytes, str | None]:
+    """Without its encoding, or the problem. Some archives decode a response and keep the header."""
+    served = record.content_stream().read(MAX_SIZE + 1)
+    encoding = record.http_headers.get_header("Content-Encoding", "").lower() if record.http_headers else ""
+    if encoding in _DECODED_BY_WARCIO or served.lstrip(BOM_UTF8 + b" \t\r\n").startswith(b"<"):
+        return served, None
+    if encoding != "zstd":
+        return b"", f"unknown-encoding: the response has the Content-Encoding {encoding[:40]!a}"
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(served, read_across_frames=True) as reader:
+            return reader.read(MAX_SIZE + 1), None
+    except zstandard.ZstdError:
+        return b"", "broken-compression: the response is damaged"
 
 
 def _target(url: str) -> Target | None:
@@ -98,10 +125,10 @@ def _target(url: str) -> Target | None:
 
 
 def _tells_of_a_thread(url: str, target: Target, status: int) -> bool:
-    """A redirect leads to another record, and only a question's own 404 says that it was deleted."""
-    if status in GONE:
+    """A redirect leads to another record, and only a 404 at its own address is about a question."""
+    if status in _NOT_FOUND:
         return question_at(url) is not None
-    return target.kind != "user" and not 300 <= status < 400
+    return target.kind != "user" and status // 100 not in (1, 3)
 
 
 def _time(record: Any) -> datetime | None:

@@ -1,0 +1,38 @@
+"""A question counts as deleted once the site has said twice, at different times, that it is not there."""
+
+from pyspark.sql import functions as F
+
+from stackcorpus.lake import Lake
+from stackcorpus.spark.boundary import spark_schema
+from stackcorpus.tables import RAW_PAGES
+
+_SECONDS_APART = 3600  # A crawler's immediate retry is no second witness.
+
+
+def confirm_missing(lake: Lake, batch_id: str) -> None:
+    """Adds a tombstone for each such question. It counts only what came after the question's last page."""
+    rows = lake.read(RAW_PAGES).where(F.col("kind") == "question")
+    missing = rows.where((F.col("outcome") == "missing") & (F.col("origin") == "import"))
+    if missing.isEmpty():
+        return
+    known = rows.where(F.col("outcome").isin("ok", "gone")).groupBy("url")
+    since = missing.join(known.agg(F.max("fetched_at").alias("known_at")), "url", "left").where(
+        F.col("known_at").isNull() | (F.col("fetched_at") > F.col("known_at"))
+    )
+    confirmed = (
+        since.groupBy("url", "site", "kind", "question_id", "page_number", "origin")
+        .agg(F.min("fetched_at").alias("first_at"), F.max("fetched_at").alias("fetched_at"))
+        .where(F.unix_seconds("fetched_at") - F.unix_seconds("first_at") >= _SECONDS_APART)
+    )
+    if confirmed.isEmpty():
+        return
+    columns = {name: F.col(name) for name in confirmed.columns} | {
+        "outcome": F.lit("gone"),
+        "verdict": F.lit("gone"),
+        "problem": F.lit("not-found: the site said twice that there is no such question"),
+        "batch_id": F.lit(batch_id),
+        "capture_id": F.md5(F.concat_ws(" ", "url", F.unix_micros("fetched_at"))),
+    }
+    fields = spark_schema(RAW_PAGES.schema)
+    shaped = (columns.get(f.name, F.lit(None)).cast(f.dataType).alias(f.name) for f in fields)
+    lake.append(RAW_PAGES, confirmed.select(*shaped))
