@@ -9,12 +9,10 @@
 from stackcorpus.lake import open_lake
 from stackcorpus.quality.license_audit import audit_lines
 from stackcorpus.quality.settings import ValidateSettings
-from stackcorpus.quality.survey import ships
-from stackcorpus.quality.validation import validate
 from stackcorpus.release.summary import loss_lines
 from stackcorpus.review.distributions import distributions
 from stackcorpus.review.notebook import Notebook, words
-from stackcorpus.stages.provenance import audits, pinned_threads
+from stackcorpus.stages.checking import check_lake
 
 notebook = Notebook(globals())
 given = notebook.widgets(
@@ -32,9 +30,9 @@ lake = open_lake(settings)
 
 # COMMAND ----------
 
-version, threads = pinned_threads(lake)
-validation = validate(threads, settings)
-print(f"Version {version} of the threads {'cannot' if validation.failures else 'can'} ship.")
+checked = check_lake(lake, settings)
+validation = checked.validation
+print(f"Version {checked.version} of the threads {'cannot' if validation.failures else 'can'} ship.")
 print(*validation.failures, *loss_lines(validation.survey.total.ledger()), sep="\n")
 checks = [(name, result.success) for name, result in validation.outcome.results.items()]
 notebook.show(lake.spark.createDataFrame(checks, "check string, passed boolean").orderBy("passed", "check"))
@@ -46,8 +44,7 @@ notebook.show(lake.spark.createDataFrame(checks, "check string, passed boolean")
 
 # COMMAND ----------
 
-shipping = validation.threads.where(ships(settings.include_partial))
-notebook.show(distributions(shipping).orderBy("chart", "label"))
+notebook.show(distributions(validation.shipping).orderBy("chart", "label"))
 
 # COMMAND ----------
 
@@ -57,4 +54,4 @@ notebook.show(distributions(shipping).orderBy("chart", "label"))
 
 # COMMAND ----------
 
-print(*audit_lines(audits(lake, settings.site)["license_audit"]), sep="\n")
+print(*audit_lines(validation.license_audit), sep="\n")

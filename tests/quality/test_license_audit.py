@@ -3,10 +3,10 @@ import json
 import pytest
 
 from stackcorpus.quality import license_audit
-from stackcorpus.quality.license_audit import audit_licenses, audit_lines
+from stackcorpus.quality.license_audit import audit_licenses, audit_lines, listing_only
 from stackcorpus.spark.boundary import frame_of
-from stackcorpus.stages.provenance import without_forgotten
-from stackcorpus.tables import FORGOTTEN, POST_SCHEMA
+from stackcorpus.tables import POST_SCHEMA
+from support.threads import frame, row, thread
 
 SITE = "cooking.stackexchange.com"
 
@@ -73,11 +73,16 @@ def test_without_stated_licences_it_says_so(spark):
     ]
 
 
-def test_a_forgotten_id_hides_only_its_own_kind_on_its_own_site(spark):
-    requests = [("question", 1), ("answer", 2), ("comment", 3), ("user", 5)]
-    gone = [{"site": SITE, "kind": kind, "id": number} for kind, number in requests]
-    hidden = [{"question_id": 1}, {"post_id": 2}, {"comment_id": 3}, {"user_id": 5}]
-    kept = [{"post_id": 5}, {"post_id": 3}, {"comment_id": 2}, {"user_id": 1}, {"site": "b", "post_id": 2}]
-    rows = [{"site": SITE, "score": number} | ids for number, ids in enumerate(kept + hidden)]
-    left = without_forgotten(frame_of(spark, rows, POST_SCHEMA), frame_of(spark, gone, FORGOTTEN.schema))
-    assert sorted(row.score for row in left.select("score").collect()) == list(range(len(kept)))
+def test_only_posts_that_ship_are_linked(spark):
+    def listed(question_id, link):
+        return {"question_id": question_id, "link": f"https://{SITE}/{link}"}
+
+    shipped = [listed(10, "questions/10"), listed(10, "a/12"), listed(10, "posts/comments/12")]
+    gone = [
+        listed(10, "a/13"),
+        listed(20, "questions/20"),
+        listed(20, "a/21"),
+        listed(None, "posts/comments/5"),
+    ]
+    audit = listing_only({"disagreements": gone + shipped}, frame(spark, [row(thread(1, SITE))]))
+    assert audit["disagreements"] == shipped

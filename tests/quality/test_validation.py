@@ -177,7 +177,7 @@ def test_a_waived_check_does_not_block_but_is_recorded(validation):
 
 
 def test_the_refusal_says_where_the_report_is(validation, failures, caplog):
-    page = validation.leave_report({})
+    page = validation.leave_report()
     assert "Traceback" not in caplog.text
     refusal = validation.refusal(page)
     assert refusal.exit_status == 1

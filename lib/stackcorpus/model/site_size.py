@@ -1,6 +1,7 @@
 """A row of the `released` table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 
 @dataclass(frozen=True)
@@ -12,3 +13,4 @@ class SiteSize:
     whole: int = 0  # In whole threads.
     partial: int = 0  # In partial threads.
     forgotten: int = 0
+    released_at: datetime = field(default_factory=lambda: datetime.now(UTC), compare=False)

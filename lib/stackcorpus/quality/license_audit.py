@@ -21,6 +21,7 @@ _GROUPS = {
     "comments": "Comments",
 }
 _DATES = ("creation_date", "last_edit_date", "last_content_edit_date")
+_ALL_LINKS = "concat(array(link), answers.link, concat(comments, flatten(answers.comments)).link)"
 _ORDER = ("best_rule_agrees", "site", "kind", "id", "stated", "by_last_edit")
 
 
@@ -32,7 +33,7 @@ def audit_licenses(posts: DataFrame) -> dict[str, Any]:
         "history": license_in_force(F.col("last_content_edit_date")),
     }
     stated = posts.where(F.col("problem").isNull() & F.col("stated_license").isin(*LICENSES)).select(
-        *("site", "kind", *_DATES),
+        *("site", "question_id", "kind", *_DATES),
         F.coalesce("comment_id", "post_id").alias("id"),
         F.col("stated_license").alias("stated"),
         *(column.alias(f"by_{rule}") for rule, column in derived.items()),
@@ -77,9 +78,19 @@ def _wrong_rules(row: Row) -> dict[str, str]:
 
 def _disagreement(row: Row) -> dict[str, Any]:
     link = post_url(row["site"], row["kind"], row["id"])
-    return {"link": link, "stated": row["stated"], "wrong_rules": _wrong_rules(row)} | {
-        name: row[name] for name in _DATES
-    }
+    facts = {name: row[name] for name in ("question_id", "stated", *_DATES)}
+    return {"link": link, **facts, "wrong_rules": _wrong_rules(row)}
+
+
+def listing_only(audit: dict[str, Any], threads: DataFrame) -> dict[str, Any]:
+    """The audit, with links to no posts but those in `threads`. Any other may have been forgotten."""
+    listed = audit["disagreements"]
+    if not listed:
+        return audit
+    near = threads.where(F.col("question_id").isin([post["question_id"] for post in listed]))
+    links = near.selectExpr(f"explode({_ALL_LINKS}) AS link")
+    kept = {row.link for row in links.where(F.col("link").isin([post["link"] for post in listed])).collect()}
+    return audit | {"disagreements": [post for post in listed if post["link"] in kept]}
 
 
 def audit_lines(audit: dict[str, Any]) -> list[str]:
@@ -93,7 +104,7 @@ def audit_lines(audit: dict[str, Any]) -> list[str]:
     if not lines:
         return ["No post states its licence, so there is nothing to test the rules against."]
     listed, total = audit["disagreements"], audit["disagreeing_posts"]
-    shown = f" The first {len(listed)}, with misses of the best rule first:" if len(listed) < total else ""
+    shown = f" {len(listed)} of them, with misses of the best rule first:" if len(listed) < total else ""
     lines.append(f"Some rule disagrees with the stated licence of {counted(total, 'post')}.{shown}")
     for post in listed:
         rules = ", ".join(

@@ -51,6 +51,9 @@ class ValidateSettings(Filters, LakeSettings):
     expectations: ExpectationsFile = None
     max_quarantined: Share = Field(0.01, description="share of a site's input that may be quarantined")
     max_altered: Share = Field(0.01, description="share of bodies that may fail a fidelity check")
+    max_shrinkage: Share = Field(
+        0.1, description="share of its threads, answers or comments that a site may lose between releases"
+    )
     allow_empty_field: list[ExpectedField] = Field(
         default_factory=list, description="view_count, owner or tags: may be empty throughout a site"
     )

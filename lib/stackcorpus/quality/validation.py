@@ -1,7 +1,7 @@
 """Decides whether a lake's threads may ship, and writes down why."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -40,6 +40,11 @@ class Validation:
     outcome: Outcome
     failures: list[Failure]
     waived: list[Failure]
+    license_audit: dict[str, Any] = field(default_factory=dict)  # It needs the lake's posts.
+
+    @property
+    def shipping(self) -> DataFrame:
+        return self.threads.where(ships(self.settings.include_partial))
 
     def figures(self) -> dict[str, Any]:
         """What the manifest says of quality."""
@@ -51,8 +56,8 @@ class Validation:
             "fidelity": {name: counts[name] for *names, _ in _RATES.values() for name in reversed(names)},
         }
 
-    def files(self, further: dict[str, Any]) -> dict[str, Iterable[bytes]]:
-        """The quality folder: Data Docs, the report with `further` in it, and the lists of losses."""
+    def files(self) -> dict[str, Iterable[bytes]]:
+        """The quality folder: Data Docs, the report, and the lists of losses."""
         report = self.figures() | {
             "checks": {name: result.success for name, result in self.outcome.results.items()},
             "failures": [vars(failure) for failure in (*self.failures, *self.waived)],
@@ -63,7 +68,7 @@ class Validation:
             },
         }
         files: dict[str, Iterable[bytes]] = {name: [page] for name, page in data_docs(self.outcome).items()}
-        files[REPORT] = [as_json(report | further)]
+        files[REPORT] = [as_json(report | {"license_audit": self.license_audit})]
         for fate in ("held_back", "quarantined"):
             files[f"{fate}.csv"] = (
                 loss_list(self.threads, fate, self.settings.include_partial)
@@ -72,9 +77,9 @@ class Validation:
             )
         return files
 
-    def leave_report(self, further: dict[str, Any]) -> Place:
+    def leave_report(self) -> Place:
         """Write the quality folder by itself, outside any release. Returns the page to open."""
-        folder, files = Place(self.settings.quality_location), self.files(further)
+        folder, files = Place(self.settings.quality_location), self.files()
         present = folder.files()
         if REPORT not in present and (taken := present.keys() & files.keys()):
             raise UsageError(f"--quality-out: {folder / min(taken)} is in the way. Give a new folder.")

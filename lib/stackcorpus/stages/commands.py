@@ -1,14 +1,16 @@
 """Each stage as a job, and `build`, which chains them in one process."""
 
+from typing import Any
+
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.lake.locking import holding
 from stackcorpus.progress import counted, step
-from stackcorpus.quality.license_audit import audit_licenses, audit_lines
+from stackcorpus.quality.license_audit import audit_licenses, audit_lines, listing_only
 from stackcorpus.release.folder import check_out
 from stackcorpus.settings import LakeSettings
-from stackcorpus.stages.assemble import write_threads
+from stackcorpus.stages.assemble import assemble, read_forgotten, write_threads
 from stackcorpus.stages.freshness import require_current_posts, threads_are_current
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.settings import (
@@ -21,7 +23,7 @@ from stackcorpus.stages.settings import (
 from stackcorpus.stages.status import thread_lines
 from stackcorpus.stages.update import posts_are_current, update_posts
 from stackcorpus.stages.validate import loading_checks
-from stackcorpus.tables import POSTS
+from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES
 
 
 def run_build(settings: BuildSettings) -> None:
@@ -68,7 +70,17 @@ def run_license(settings: LicenseSettings) -> None:
     for name, source, count in sorted(mix.count().collect()):
         print(f"{name}  {source:8} {counted(count, 'post')}")
     if settings.audit:
-        print("\n".join(audit_lines(audit_licenses(posts))))
+        print("\n".join(audit_lines(_audit_without_forgotten(lake))))
+
+
+def _audit_without_forgotten(lake: Lake) -> dict[str, Any]:
+    """The `threads` table may be stale, so the few threads that the audit lists are assembled afresh."""
+    audit = audit_licenses(lake.read(POSTS))
+    if not lake.exists(FORGOTTEN):
+        return audit
+    is_listed = F.col("question_id").isin([post["question_id"] for post in audit["disagreements"]])
+    posts, pages = (lake.read(table).where(is_listed) for table in (POSTS, RAW_PAGES))
+    return listing_only(audit, assemble(with_license(posts), pages, read_forgotten(lake)))
 
 
 def run_assemble(settings: LakeSettings) -> None:

@@ -1,6 +1,7 @@
 """`export`."""
 
 from stackcorpus.lake import open_lake
+from stackcorpus.lake.locking import holding
 from stackcorpus.release.folder import check_out
 from stackcorpus.stages.export_settings import ExportSettings
 from stackcorpus.stages.freshness import require_current_threads
@@ -15,4 +16,5 @@ def run_export(settings: ExportSettings) -> None:
 
     from stackcorpus.stages.publish import publish_threads
 
-    publish_threads(lake, settings)
+    with holding(lake, "export"):
+        publish_threads(lake, settings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from pyspark.sql import DataFrame
 
@@ -10,64 +11,79 @@ from stackcorpus.lake import Lake
 from stackcorpus.model.record import Thread
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.progress import counted, step
-from stackcorpus.quality.survey import ships
-from stackcorpus.quality.validation import validate
+from stackcorpus.quality.validation import Validation
 from stackcorpus.release.card import thread_card
 from stackcorpus.release.collection import THREADS, count_faults
 from stackcorpus.release.manifest import Manifest, as_json, start_manifest
 from stackcorpus.release.summary import seal_line, summary_lines
 from stackcorpus.release.writer import ReleaseWriter
+from stackcorpus.stages.checking import Checked, check_lake
 from stackcorpus.stages.export_settings import ExportSettings
-from stackcorpus.stages.provenance import audits, input_versions, origins, pinned_threads
+from stackcorpus.stages.last_release import record_sizes
+from stackcorpus.stages.provenance import input_versions, origins
 from stackcorpus.storage import Place
 from stackcorpus.tables import RECORD_SCHEMA
+
+ExtraFiles = Callable[[Manifest], Mapping[str, bytes]]
 
 
 def publish_threads(
     lake: Lake,
     settings: ExportSettings,
     threads: DataFrame | None = None,
-    extra_files: Callable[[Manifest], Mapping[str, bytes]] | None = None,
+    extra_files: ExtraFiles | None = None,
 ) -> Manifest:
     """Validate, write, read back, publish, and print the summary. --out is untouched unless the gate opens.
 
-    `threads` stands in for the table, and must give the same rows each time that it is evaluated.
+    `threads` is a sample that stands in for the table. It must give the same rows each time it is evaluated.
     """
     with ReleaseWriter(settings) as writer:
         with step("Validating"), ThreadPoolExecutor(2) as pool:
-            version, table = pinned_threads(lake)
-            # These small queries mostly wait, and so does Great Expectations.
-            pending = [pool.submit(audits, lake, settings.site), pool.submit(origins, lake, settings)]
-            pending.append(pool.submit(input_versions, lake))
-            validation = validate(table if threads is None else threads, settings)
-            audited, sources, versions = (future.result() for future in pending)
+            sources, versions = pool.submit(origins, lake, settings), pool.submit(input_versions, lake)
+            checked = check_lake(lake, settings, out=settings.out, sample=threads)
+        validation = checked.validation
         if validation.failures:
-            raise validation.refusal(validation.leave_report(audited))
+            raise validation.refusal(validation.leave_report())
 
         with step("Writing the release") as result:
-            rows = validation.threads.where(ships(settings.include_partial)).selectExpr(
-                "concat('site=', site) AS folder",
-                "question_id AS position",
-                "line_bytes",
-                f"struct({', '.join(RECORD_SCHEMA.names)}) AS record",
-            )
-            manifest: Manifest = start_manifest(THREADS.name, settings) | {
-                "delta_versions": versions | {"threads": version},
-                "sources": {"threads": dict(sorted(validation.survey.snapshots.items()))} | sources,
-                "quality": validation.figures(),
-                "partial_threads": validation.survey.partial_threads,
-                "ledger": validation.survey.total.ledger(),
-            }
-            manifest |= writer.write({THREADS: rows})
-            if faults := count_faults(manifest):
-                raise StackcorpusError(f"The files are not what was validated. {faults[0]}")
-            files: dict[str, bytes | Iterable[bytes]] = {
-                "README.md": thread_card(manifest),
-                "schema.json": as_json(json_schema(Thread)),
-                **{f"quality/{name}": content for name, content in validation.files(audited).items()},
-                **(extra_files(manifest) if extra_files else {}),
-            }
-            manifest = writer.publish(manifest, files)
+            manifest = _started_manifest(settings, checked, sources.result(), versions.result())
+            manifest = _write(writer, manifest, validation, extra_files)
             result.append(counted(len(manifest["shards"]), "shard"))
+        record_sizes(lake, checked.sizes)
     print("\n".join([*summary_lines(manifest, settings.out), seal_line(Place(settings.out))]))
     return manifest
+
+
+def _started_manifest(
+    settings: ExportSettings, checked: Checked, sources: dict[str, Any], versions: dict[str, int]
+) -> Manifest:
+    manifest, survey = start_manifest(THREADS.name, settings), checked.validation.survey
+    return manifest | {
+        "settings": manifest["settings"] | checked.conversion.model_dump(mode="json"),
+        "delta_versions": versions | {"threads": checked.version},
+        "sources": {"threads": dict(sorted(survey.snapshots.items()))} | sources,
+        "quality": checked.validation.figures(),
+        "partial_threads": survey.partial_threads,
+        "ledger": survey.total.ledger(),
+    }
+
+
+def _write(
+    writer: ReleaseWriter, manifest: Manifest, validation: Validation, extra_files: ExtraFiles | None
+) -> Manifest:
+    rows = validation.shipping.selectExpr(
+        "concat('site=', site) AS folder",
+        "question_id AS position",
+        "line_bytes",
+        f"struct({', '.join(RECORD_SCHEMA.names)}) AS record",
+    )
+    manifest = manifest | writer.write({THREADS: rows})
+    if faults := count_faults(manifest):
+        raise StackcorpusError(f"The files are not what was validated. {faults[0]}")
+    files: dict[str, bytes | Iterable[bytes]] = {
+        "README.md": thread_card(manifest),
+        "schema.json": as_json(json_schema(Thread)),
+        **{f"quality/{name}": content for name, content in validation.files().items()},
+        **(extra_files(manifest) if extra_files else {}),
+    }
+    return writer.publish(manifest, files)

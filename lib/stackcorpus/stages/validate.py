@@ -3,12 +3,12 @@
 from contextlib import AbstractContextManager
 
 from stackcorpus.lake import open_lake
+from stackcorpus.lake.locking import holding
 from stackcorpus.progress import counted, step
 from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.release.summary import loss_lines, quality_lines
 from stackcorpus.spark.background_import import importing
 from stackcorpus.stages.freshness import require_current_threads
-from stackcorpus.stages.provenance import audits, pinned_threads
 
 
 def loading_checks() -> AbstractContextManager[None]:
@@ -20,11 +20,11 @@ def run_validate(settings: ValidateSettings) -> None:
     with loading_checks():
         require_current_threads(lake)
 
-    from stackcorpus.quality.validation import validate
+    from stackcorpus.stages.checking import check_lake
 
-    with step("Validating"):
-        validation = validate(pinned_threads(lake)[1], settings)
-        page = validation.leave_report(audits(lake, settings.site))
+    with holding(lake, "export"), step("Validating"):
+        validation = check_lake(lake, settings).validation
+        page = validation.leave_report()
     if validation.failures:
         raise validation.refusal(page)
     ledger = validation.survey.total.ledger()
