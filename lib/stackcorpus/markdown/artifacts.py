@@ -12,7 +12,7 @@ from stackcorpus.markdown.rendering import render
 LINK_ARTIFACT_HINT = r"\]\((?:\s*<?(?:https?://)?(?:\[|%5[Bb])|(?<=\)\]\())"
 
 _HINT = re.compile(LINK_ARTIFACT_HINT)
-# Nearly all that it matches are pictures that link to themselves, which need no rendering.
+# Most matches of the hint are images that link to themselves. Removing those first saves rendering.
 _PLAIN_IMAGE = re.compile(r"!(?<!\\!)\[[\w .,:;'/-]*\]\(https?://[\w./?=-]+\)")
 _LEFT_OVER = re.compile(r"\]\(\s*<a |</a>\]\(")
 

@@ -1,6 +1,6 @@
 """A comment as its author typed it, turned into the HTML that the site shows for it.
 
-From there it takes the same road as a comment on a page, so the two sources give the same Markdown.
+That HTML is converted like a comment on a page, so both sources give the same Markdown.
 """
 
 import re

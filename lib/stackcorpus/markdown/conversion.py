@@ -1,4 +1,4 @@
-"""The two ways in: one body for a user, and one body with its checks for the pipeline."""
+"""`to_markdown` converts a body. `convert_body` also checks the result, for the pipeline."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

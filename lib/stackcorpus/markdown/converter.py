@@ -129,7 +129,7 @@ class PostConverter(InlineRules):
             else:
                 piece = self.process_tag(child, marks, depth, in_code, in_cell)
             if not pieces:
-                if following is None:  # An only child.
+                if following is None:
                     return piece
             elif piece and piece[0] in CLASHES and pieces[-1][-1] == CLASHES[piece[0]]:
                 draft.append_clashing(pieces, piece)
@@ -144,7 +144,7 @@ class PostConverter(InlineRules):
         pieces = self.formulas.split(text)
         prose = "x".join(pieces[::2])
         if needs_work(prose) or "  " in prose:
-            # After a dollar sign in braces, a simpler reader takes the prose for the formulas.
+            # In `$\text{$x$}$`, some renderers pair the dollar signs differently, so keep every blank.
             collapse_blanks = "{$" not in text
             pieces[::2] = [self._prose(part, collapse_blanks) for part in pieces[::2]]
         if "\n" in text or "|" in text:

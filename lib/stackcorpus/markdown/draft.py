@@ -19,14 +19,14 @@ MASK = {character: chr(0xD800 + ord(character)) for character in "*_~`[]<&\\$|\n
 UNMASK = {masked: character for character, masked in MASK.items()}
 MASKED = re.compile("[\ud800-\ud87f]")
 
-# The set comes first and the exceptions after it, which lets the engine skip through plain text.
+# The character class comes before its exceptions, so that the regex engine skips plain text quickly.
 _MAY_BE_MARKUP = re.compile(
     r"[*_~`\[\]<&\\](?<![^\W_]_(?=[^\W_]))(?<!<(?= ))(?<!&(?![#\w]{0,33}(?:;|\Z)))(?<!\\(?=[a-zA-Z0-9]))"
 )
 _BLANK_RUN = re.compile("   *")
 needs_work = re.compile(r"[*_~`\[\]<&\\$\t\f\v]").search
 
-# A piece's first character, and the one before it that changes its meaning when two pieces meet.
+# Characters that change their meaning after another: `[` after `!` would start an image, for example.
 CLASHES = {" ": " ", "[": "!", "`": "`", **END_OF}
 
 
@@ -54,9 +54,7 @@ def unmasked(text: str) -> str:
 
 
 def sealed(formula: str) -> str:
-    """Out of reach of the rules for line ends and table cells."""
-    if "\n" not in formula and "|" not in formula:
-        return formula
+    """Mask a formula's newlines and bars, so that the rules for lines and table cells leave them alone."""
     return formula.replace("\n", MASK["\n"]).replace("|", MASK["|"])
 
 

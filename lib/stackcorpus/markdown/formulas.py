@@ -13,7 +13,7 @@ _PATTERNS = {
     Delimiters.DOLLAR: rf"\\[\\$]|(?P<formula>{_DISPLAY}|\$(?!\$){_INLINE_REST})|{_BEGIN}",
     Delimiters.ESCAPED_DOLLAR: rf"(?P<formula>{_DISPLAY}|\\\$.+?\\\$)|{_BEGIN}",
 }
-# The same, in one call, for text without escaped dollar signs, environments or open braces.
+# A quicker pattern, right only for text without escaped dollar signs, environments or open braces.
 _BETWEEN_DOLLARS = re.compile(r"(\$(?:\$.+?\$\$|[^$]++\$))", re.S)
 _TO_NEXT_DOLLAR = re.compile(_INLINE_REST, re.S)
 _END = re.compile(r"\\end\{([a-zA-Z]+\*?)\}")

@@ -51,7 +51,7 @@ def parse_body(html: str, formulas: FormulaFinder | None) -> LexborHTMLParser:
     # One character is found far faster than two, so it is looked for first.
     if "#" in html and "&#" in html:
         html = _CARRIAGE_RETURN.sub("\r", html)  # The parser turns only the raw character into a newline.
-    # Markdown cannot put two code spans side by side.
+    # Markdown cannot put two code spans side by side, so they are joined.
     tree = LexborHTMLParser("<body>" + html.removeprefix("\ufeff").replace("</code><code>", ""))
     if ("]" in html and "](" in html) or ("%" in html and _NESTED_TARGET.search(html)):
         _repair_nested_links(tree)

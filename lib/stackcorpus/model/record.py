@@ -53,7 +53,9 @@ class Comment(CommentIds, Contribution):
 class Commented(Contribution):
     last_edit_date: Annotated[str | None, "When it was last edited; null if it never was."]
     is_community_wiki: Annotated[bool | None, "Whether the community owns it."]
-    comments_total: Annotated[int | None, "How many comments the source says it has; null only if partial."]
+    comments_total: Annotated[
+        int | None, "How many comments the source counts. Null in a partial thread if unknown."
+    ]
     comments_included: Annotated[int, "How many of them are in `comments`."]
     comments: Annotated[list[Comment], "By time, then by id."]
 

@@ -95,19 +95,16 @@ def _remove_additions(body: LexborNode) -> None:
     _remove(body.css(_CONTROLS))
     for block in body.css(_HIGHLIGHTED):
         kept = " ".join(name for name in classes(block) if name.startswith(_AUTHORS_CODE_CLASSES))
-        for node in (block, *block.css("code")):
-            _drop_attributes(node)
-        if kept:
-            block.attrs["class"] = kept
+        _keep_only_class(block, kept)
+        for code in block.css("code"):
+            _keep_only_class(code, "")
     for node in body.css("span, font"):
         if "math-container" in classes(node):
-            _drop_attributes(node)
-            node.attrs["class"] = "math-container"
+            _keep_only_class(node, "math-container")
         elif node.mem_id != body.mem_id:
             node.unwrap(delete_empty=True)
     for spoiler in body.css("blockquote.spoiler"):
-        _drop_attributes(spoiler)
-        spoiler.attrs["class"] = "spoiler"
+        _keep_only_class(spoiler, "spoiler")
     for image in body.css("img"):
         _restore_address(image)
     for frame in body.css("iframe"):
@@ -139,9 +136,11 @@ def _keep_only_player(frame: LexborNode) -> None:
     frame.remove(recursive=False)
 
 
-def _drop_attributes(node: LexborNode) -> None:
+def _keep_only_class(node: LexborNode, kept: str) -> None:
     for name in node.attributes:
         del node.attrs[name]
+    if kept:
+        node.attrs["class"] = kept
 
 
 def _remove(nodes: list[LexborNode]) -> None:

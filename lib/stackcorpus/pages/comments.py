@@ -120,8 +120,7 @@ def _read_threaded(node: LexborNode, post_id: int) -> tuple[list[Post], int]:
             _threaded(entry, parent, post_id) for entry, parent in entries if not entry.get("isDeleted")
         ]
     except (ValueError, KeyError, TypeError, AttributeError):
-        detail = f"the threaded comments of post {post_id} are in an unknown form"
-        raise PageError("unsupported-markup", detail) from None
+        raise PageError("unsupported-markup", f"post {post_id} has comments in an unknown form") from None
     return comments, max(stated - len(entries), 0)
 
 

@@ -1,6 +1,6 @@
-"""Cuts what a visitor would click out of the main column: a third of it, which then needs no parsing.
+"""Cuts vote buttons and the answer form out of a page's bytes, which saves a third of the parsing.
 
-Each mark has a `<` and a `"`, so no post can hold it. Where a mark is missing, nothing is cut.
+A post cannot contain these marks, because its `<` is escaped. Where a mark is missing, nothing is cut.
 """
 
 import re

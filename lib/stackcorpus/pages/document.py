@@ -16,7 +16,7 @@ MAX_SIZE = 32 * 2**20
 MAX_DEPTH = 5000
 _DECLARATION_SIZE = 1024  # How far the HTML standard looks for an encoding.
 
-# No post can hold these as they stand: in a post `<` is escaped, and in JSON `"` is.
+# A post cannot contain these marks: HTML escapes its `<`, and JSON escapes its `"`.
 _CONTENT_START = b'<div id="question-header"'
 _CONTENT_END = b'<div id="sidebar"'
 _FACTS_IN_SIDEBAR = (b'id="qinfo"', b'class="label-key"')
@@ -43,8 +43,7 @@ class Document:
         if b"<" not in self._utf8 and not self.source.strip():
             raise PageError("empty", "the page has no content")
         if _AS_LITERAL.search(self._utf8, 0, _DECLARATION_SIZE):
-            detail = "the page was saved as a Python literal, with \\n for each line break; write "
-            raise PageError("altered", f"{detail}response.content itself, in binary mode, not str() of it")
+            raise PageError("altered", "the page was saved as Python's str() of its bytes; write the bytes")
 
         # Menus, the sidebar and the footer are a third of a page, so they are never parsed.
         self._start = max(self._utf8.find(_CONTENT_START), 0)
@@ -82,7 +81,7 @@ class Document:
 
     @property
     def captured_at(self) -> str | None:
-        # Only before the posts, which may quote the site's scripts.
+        # Search only above the posts, since a post may quote the site's scripts.
         end = self._start or self._utf8.find(b"question-header")
         found = _SERVER_TIME.search(self._utf8, 0, end if end >= 0 else len(self._utf8))
         return time_of_epoch(int(found[1])) if found else None
@@ -99,12 +98,11 @@ class Document:
         try:
             self._content.decode()
         except UnicodeError:
-            detail = "the page is not UTF-8 and declares no other encoding; save it again as UTF-8"
-            raise PageError("bad-encoding", detail) from None
+            raise PageError("bad-encoding", "the page has another encoding; save it as UTF-8") from None
 
 
 def _as_utf8(html: bytes) -> bytes:
-    """Transcode by the BOM, else by the <meta>. If a sample comes back unchanged, so would the page."""
+    """Decode by the BOM or the <meta> charset. Trying the start first spares UTF-8 pages a copy."""
     sample = html[:_DECLARATION_SIZE] + "é".encode()
     return html if _transcoded(sample) == sample else _transcoded(html)
 
@@ -114,7 +112,7 @@ def _transcoded(html: bytes) -> bytes:
 
 
 def _parse(html: bytes) -> LexborHTMLParser:
-    # Parsing takes time by the square of the depth. A page of few tags cannot be deep enough to matter.
+    # Parsing time grows with the square of the depth. Only a page with many tags can be that deep.
     if np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<")) > 4 * MAX_DEPTH:
         _require_shallow(html.decode(errors="replace"))
     return LexborHTMLParser(html)

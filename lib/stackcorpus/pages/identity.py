@@ -28,8 +28,7 @@ def read_identity(document: Document, url: str | None) -> Identity:
         found for part, name in _OWN_ADDRESSES if (found := attribute(document.head.css_first(part), name))
     ]
     if any(_ARCHIVED.search(address) for address in own):
-        detail = "a web archive rewrote the page's links; save the original (id_ after the timestamp)"
-        raise PageError("altered", detail)
+        raise PageError("altered", "a web archive rewrote its links; add id_ after the address's timestamp")
     addresses = [address for address in [*own, url or ""] if site_of(address)]
     if any(address.startswith("http") for address in own) and not any(map(site_of, own)):
         addresses = []  # A site that copies the network's markup.

@@ -98,7 +98,7 @@ def _date_of_action(notices: list[_Notice]) -> str | None:
 def _read_closure(notices: list[_Notice], suffix: _Kind | None, site: str, question: Post) -> None:
     closures = _of_kind(notices, "closed", "duplicate")
     if suffix and not closures:
-        # Closures for retired reasons have none of the marks, so the heading vouches for them.
+        # A notice for a retired close reason has no mark that we know, so trust the title's [closed].
         closures = [notice for notice in _of_kind(notices, None) if notice.date]
     question.is_closed = bool(suffix or closures)
     question.closed_date = next((notice.date for notice in closures if notice.date), None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import asdict
 
 from stackcorpus.pages import listing, thread
 from stackcorpus.pages.api import api_question_in, identify_api_question, read_api_question
@@ -29,8 +29,7 @@ def parse_page(html: str | bytes, url: str | None = None) -> Page:
         if item := api_question_in(html):
             return read_api_question(item, url)
         document = Document(html)
-        identity = read_identity(document, url)
-        page = Page(**{field.name: getattr(identity, field.name) for field in fields(identity)})
+        page = Page(**asdict(read_identity(document, url)))
         if _is_cut_off(document, page):
             raise cut_off()
         document.require_sound_encoding()
