@@ -34,7 +34,7 @@ def is_folder(lake: str) -> bool:
 
 
 def _location(text: str | os.PathLike[str]) -> str:
-    if not str(text).strip():
+    if not isinstance(text, str | os.PathLike) or not str(text).strip():
         raise ValueError("must name a folder or a URI")
     if is_uri(str(text)):
         return str(text).rstrip("/")
@@ -54,6 +54,14 @@ def _site(text: str) -> str:
     raise ValueError(f"{text!r} is no Stack Exchange site; give a host such as math.stackexchange.com")
 
 
+def _properties(given: object) -> object:
+    if not isinstance(given, list):
+        return given
+    if not all("=" in str(word) for word in given):
+        raise ValueError("takes KEY=VALUE")
+    return dict(word.split("=", 1) for word in given)
+
+
 Location = Annotated[str, BeforeValidator(_location)]  # An absolute path or an object-store URI.
 LakeLocation = Annotated[str, BeforeValidator(_lake_location)]
 Site = Annotated[str, AfterValidator(_site)]
@@ -67,7 +75,7 @@ class SparkSettings(Settings):
     """Used only when stackcorpus starts Spark itself; a session that exists is left as it is."""
 
     jars: Path | None = Field(None, description="folder with Delta's jars, for a machine without Maven")
-    spark: dict[str, str] = Field(
+    spark: Annotated[dict[str, str], BeforeValidator(_properties)] = Field(
         default_factory=dict, description="Spark properties, such as spark.driver.memory=8g"
     )
 

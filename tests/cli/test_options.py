@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -5,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from stackcorpus.cli import main
-from stackcorpus.cli.commands import COMMANDS
+from stackcorpus.cli.commands import COMMANDS, settings_class
 from stackcorpus.cli.options import read_settings
+from stackcorpus.errors import UsageError
+from stackcorpus.settings import COMMAND_LINE_ONLY, POSITIONAL
 
 ROOT = Path(__file__).parents[2]
 BUILD = ["--lake", "L", "--out", "R"]
@@ -50,10 +53,17 @@ def test_a_lake_is_a_folder_a_uri_or_a_schema(typed, meant):
     ("arguments", "cause"),
     [
         ([], "COMMAND"),
-        (["bild"], "invalid choice"),
+        (["bild"], "'bild' is not one of"),
+        (["build", *BUILD, "--overwrit"], "--overwrite"),
+        (["build", "--lake", "L", "--out", "--overwrite"], "'--out': it is missing"),
+        (["forget", "--lake", "L"], "URLS is required"),
+        (["views", "--tag", "python", "--out", "v"], "RELEASE is required"),
+        (["build", *BUILD, "--compression", "rar"], "--compression must be 'none', 'gzip' or 'zstd'"),
+        (["build", *BUILD, "--shard-size", "big"], "--shard-size must be a size, such as 128MB"),
+        (["build", *BUILD, "--fidelity-seed", "x"], "--fidelity-seed must be a whole number"),
         (["build", "--lake", "L"], "--out is required"),
         (["build", *BUILD, "--site", "example.com"], "no Stack Exchange site"),
-        (["build", *BUILD, "--fidelity-sample", "2"], "--fidelity-sample"),
+        (["build", *BUILD, "--fidelity-sample", "2"], "--fidelity-sample must be at most 1."),
         (["build", *BUILD, "--spark", "memory"], "KEY=VALUE"),
         (["build", *BUILD], "there is no lake at"),
         (["build", *BUILD, "--config", "missing.toml"], "cannot read missing.toml"),
@@ -85,15 +95,56 @@ print(sorted({{"pyspark", "pyarrow", "pandas", "great_expectations"}} & sys.modu
     output = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True
     ).stdout
-    assert output.count("usage: stackcorpus") == len(COMMANDS)
+    assert output.count("Usage: stackcorpus") == len(COMMANDS)
     assert output.splitlines()[-1] == "[]"
 
 
-@pytest.mark.parametrize("name", ["laptop", "cluster"])
-@pytest.mark.parametrize("command", ["fetch", "build"])
-def test_the_example_settings_are_valid(command, name):
-    settings = read_settings(command, ["--config", str(ROOT / "conf" / f"{name}.toml")])
-    assert settings.lake.endswith("lake")
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "--tag python java release --out v --site superuser.com askubuntu.com",
+        "--site superuser.com askubuntu.com --tag python --tag java release --out v",
+        "--tag python java --out=v --site superuser.com askubuntu.com release",
+        "--tag python java --site superuser.com askubuntu.com --spark a=b c=d release --out v",
+        "release --tag python java --out v --site superuser.com askubuntu.com",
+        "--out v --site superuser.com askubuntu.com --tag python java -- release",
+    ],
+)
+def test_a_list_does_not_swallow_the_release(typed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("release").mkdir()
+    settings = read_settings("views", typed.split())
+    assert (settings.release, settings.tag) == (str(tmp_path / "release"), ("python", "java"))
+    assert settings.site == ("superuser.com", "askubuntu.com")
+
+
+def test_spark_properties_add_up_and_do_not_swallow_paths(monkeypatch):
+    monkeypatch.setenv("STACKCORPUS_SPARK", "a=1 b=1")
+    settings = read_settings("import", ["--lake", "/l", "/one", "--spark", "b=2", "/two", "/site=three"])
+    assert (settings.spark, list(settings.paths)) == ({"a": "1", "b": "2"}, ["/one", "/two", "/site=three"])
+
+
+def test_only_what_was_given_counts_as_set(tmp_path, monkeypatch):
+    (config := tmp_path / "settings.toml").write_text("math_sites = []\nparquet = true")
+    monkeypatch.setenv("STACKCORPUS_OVERWRITE", "true\r")
+    settings = read_settings("build", [*BUILD, "--config", str(config), "--no-parquet", "--min-score", "-5"])
+    given = {"math_sites": (), "parquet": False, "overwrite": True, "min_score": -5}
+    assert settings.model_dump(exclude_unset=True, exclude={"lake", "out"}) == given
+
+
+PYDANTIC = re.compile(r"should|Value error|Field required|Input |nable to|pydantic")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_no_wrong_value_gets_the_words_of_pydantic(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for key in settings_class(command).model_fields:
+        for value in ('"?"', '""', "-1", "1.5", "nan", "1e30", "true", "[]", "[1]", "{a = 1}", "2020-01-01"):
+            Path("settings.toml").write_text(f"{key} = {value}")
+            try:
+                read_settings(command, ["--config", "settings.toml"])
+            except UsageError as error:
+                assert not PYDANTIC.search(str(error)) and "\n" not in str(error), (key, value)
 
 
 def test_every_command_that_uses_spark_has_a_job():

@@ -1,27 +1,40 @@
 """The `stackcorpus` command, and the entry point of every job."""
 
-import argparse
 import logging
 import pkgutil
 import sys
 from collections.abc import Sequence
 
+import click
+
 from stackcorpus import __version__
 from stackcorpus.cli.commands import COMMANDS
 from stackcorpus.cli.failures import explain_failure, remove_spark_log
-from stackcorpus.cli.options import Parser, read_settings
+from stackcorpus.cli.mistakes import one_line_mistakes
+from stackcorpus.cli.options import HELP, read_settings
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.settings import LakeSettings
 from stackcorpus.spark.garbage_collection import collect_rarely
 
 INTERRUPTED = 130
 _START_A_LAKE = ("fetch", "import")
+_STACKCORPUS = click.version_option(__version__, message="%(prog)s %(version)s")(
+    click.Command(
+        "stackcorpus",
+        HELP,
+        params=[click.Argument(["command"], type=click.Choice(list(COMMANDS)), metavar="COMMAND")],
+        help="Turn the Stack Exchange network into a corpus of whole threads.",
+        epilog="\b\n" + "\n".join(f"{name:10}{command.summary}" for name, command in COMMANDS.items()),
+    )
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Returns on success and exits otherwise, which is also what a Databricks wheel task needs."""
     try:
         _run(list(sys.argv[1:] if arguments is None else arguments))
+    except click.exceptions.Exit:  # After --help or --version.
+        sys.exit(0)
     except KeyboardInterrupt:
         print("stackcorpus: interrupted. Run the same command again to go on.", file=sys.stderr)
         sys.exit(INTERRUPTED)
@@ -32,16 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    parser = Parser(
-        prog="stackcorpus",
-        description="Turn the Stack Exchange network into a corpus of whole threads.",
-        epilog="commands:\n"
-        + "\n".join(f"  {name:10}{command.summary}" for name, command in COMMANDS.items()),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("--version", action="version", version=f"stackcorpus {__version__}")
-    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
-    command = parser.parse_args(arguments[:1]).command
+    with one_line_mistakes("stackcorpus"):
+        command = _STACKCORPUS.make_context("stackcorpus", arguments[:1]).params["command"]
     settings = read_settings(command, arguments[1:])
     if isinstance(settings, LakeSettings):
         settings.check_lake(create=command in _START_A_LAKE)

@@ -1,12 +1,20 @@
 """The commands. Each names its settings and its function, which are imported only when it is called."""
 
+import pkgutil
 from typing import NamedTuple
+
+from stackcorpus.settings import Settings
 
 
 class Command(NamedTuple):
     summary: str
     settings: str
     run: str
+
+
+def settings_class(command: str) -> type[Settings]:
+    found: type[Settings] = pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].settings}")
+    return found
 
 
 COMMANDS = {
