@@ -15,7 +15,7 @@ from stackcorpus.network.sites import site_of
 
 # Marks for a field's Annotated metadata.
 POSITIONAL = "positional"  # It is given without an option's name.
-COMMAND_LINE_ONLY = "command line only"  # No variable or file sets it, as those serve every command.
+COMMAND_LINE_ONLY = "command line only"  # No variable or shared key sets it, as those serve every command.
 
 _SOURCE_TABLES = ("raw_pages", "raw_dumps")
 _CATALOG_SCHEMA = re.compile(r"[A-Za-z_][\w-]*\.[A-Za-z_][\w-]*")

@@ -147,5 +147,31 @@ def test_no_wrong_value_gets_the_words_of_pydantic(command, tmp_path, monkeypatc
                 assert not PYDANTIC.search(str(error)) and "\n" not in str(error), (key, value)
 
 
+@pytest.mark.parametrize("name", ["laptop", "cluster"])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_example_file_works_with_every_command(command, name):
+    """Only what no shared file can say is typed."""
+    typed = []
+    for key, field in settings_class(command).model_fields.items():
+        if field.is_required() and POSITIONAL in field.metadata:
+            typed.append("https://superuser.com/q/1" if command == "forget" else f"/{key}")
+        elif field.is_required() and COMMAND_LINE_ONLY in field.metadata:
+            typed += [f"--{key}", "superuser.com" if key == "site" else f"/{key}"]
+    settings = read_settings(command, [*typed, "--config", str(ROOT / "conf" / f"{name}.toml")])
+    assert getattr(settings, "lake", "lake").endswith("lake")
+    # The file's `out` is the release, and its `site` is the crawl's.
+    writes_the_release = command in ("build", "export")
+    assert getattr(settings, "out", "").endswith("/stackcorpus/release") == writes_the_release
+    assert command != "import" or settings.site is None
+
+
+def test_only_a_choice_made_for_import_names_a_dump(tmp_path, monkeypatch):
+    monkeypatch.setenv("STACKCORPUS_SITE", "superuser.com")
+    config = tmp_path / "settings.toml"
+    for text, site in (("", None), ('[import]\nsite = "askubuntu.com"', "askubuntu.com")):
+        config.write_text(f'lake = "/l"\nsite = "superuser.com"\n{text}')
+        assert read_settings("import", ["/dump", "--config", str(config)]).site == site
+
+
 def test_every_command_that_uses_spark_has_a_job():
     assert {job.stem for job in (ROOT / "jobs").glob("*.py")} == COMMANDS.keys() - {"demo", "plan"}

@@ -16,9 +16,15 @@ def use_settings_file(context: click.Context, _: click.Parameter, path: str | No
         table = tomllib.loads(Path(path).expanduser().read_text("utf-8-sig")) if path else {}
     except (OSError, ValueError) as error:
         raise UsageError(f"--config: cannot read {path} as TOML in UTF-8: {error}") from error
-    values = {key.replace("-", "_"): value for key, value in table.items()}
-    # What no variable may set, the file may not either.
-    ours = {str(each.name): each for each in context.command.params if each.envvar and each.name in values}
+    # A table such as [views] is for that command alone, and beats the keys above it.
+    by_command = {name: table.pop(name) for name in COMMANDS if isinstance(table.get(name), dict)}
+    own = {
+        key.replace("-", "_"): value for key, value in by_command.get(str(context.command.name), {}).items()
+    }
+    values = {key.replace("-", "_"): value for key, value in table.items()} | own
+    # A key that has no variable, because that would reach every command, counts only in such a table.
+    parameters = {str(each.name): each for each in context.command.params if each.envvar or each.name in own}
+    ours = {key: each for key, each in parameters.items() if key in values}
     # One file serves every command, so only a key that no command knows is a mistake.
     if others := values.keys() - ours.keys():
         known = {key for command in COMMANDS for key in settings_class(command).model_fields}
