@@ -108,7 +108,7 @@ def test_a_file_outside_the_folder_is_never_opened(out, refusal):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda manifest: manifest.update(format_version=2), "Upgrade"),
+        (lambda manifest: manifest.update(format_version=3), "Upgrade"),
         (lambda manifest: manifest.pop("shards"), "damaged"),
         (lambda manifest: manifest["shards"][0].pop("sha256"), "damaged"),
         (lambda manifest: manifest["ledger"]["pages"].update(input="many"), "damaged"),

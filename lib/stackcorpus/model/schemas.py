@@ -6,11 +6,17 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 
+
+class AnyText(str):
+    """Text that is not taken for a time, whatever its field is called."""
+
+
 _SCALARS: dict[type, pa.DataType] = {
     bool: pa.bool_(),
     int: pa.int64(),
     float: pa.float64(),
     str: pa.string(),
+    AnyText: pa.string(),
     bytes: pa.binary(),
     datetime: pa.timestamp("us", "UTC"),
 }

@@ -6,9 +6,10 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from stackcorpus.model.record import TIME_PATTERN
+from stackcorpus.model.schemas import AnyText
 
-_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
-_DTYPES = {bool: "bool", int: "int64", float: "float64", str: "string"}
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", AnyText: "string"}
+_DTYPES = {bool: "bool", int: "int64", float: "float64", str: "string", AnyText: "string"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Field:
     is_list: bool
     type: Any  # Of the value, or of a list's items: a scalar type or a TypedDict.
     choices: tuple[str, ...]
+    has_null_items: bool
 
     @property
     def fields(self) -> tuple["Field", ...]:
@@ -36,12 +38,17 @@ def fields_of(shape: type) -> tuple[Field, ...]:
 
 def _field(name: str, hint: Any) -> Field:
     hint, description = get_args(hint)[:2] if get_origin(hint) is Annotated else (hint, "")
-    if nullable := get_origin(hint) in (Union, UnionType):
-        hint = next(argument for argument in get_args(hint) if argument is not NoneType)
-    if is_list := get_origin(hint) is list:
-        hint = get_args(hint)[0]
+    hint, nullable = _without_null(hint)
+    is_list = get_origin(hint) is list
+    hint, has_null_items = _without_null(get_args(hint)[0]) if is_list else (hint, False)
     choices = get_args(hint) if get_origin(hint) is Literal else ()
-    return Field(name, description, nullable, is_list, str if choices else hint, choices)
+    return Field(name, description, nullable, is_list, str if choices else hint, choices, has_null_items)
+
+
+def _without_null(hint: Any) -> tuple[Any, bool]:
+    if get_origin(hint) in (Union, UnionType):
+        return next(argument for argument in get_args(hint) if argument is not NoneType), True
+    return hint, False
 
 
 def json_schema(shape: type) -> dict[str, Any]:
@@ -66,6 +73,8 @@ def _field_schema(field: Field) -> dict[str, Any]:
         schema["enum"] = [*field.choices, *([None] if field.nullable and not field.is_list else [])]
     if field.is_time:
         schema["pattern"] = TIME_PATTERN
+    if field.has_null_items:
+        schema["type"] = [schema["type"], "null"]
     if field.is_list:
         schema = {"type": "array", "items": schema}
     if field.nullable:
@@ -93,9 +102,14 @@ def field_tables(shape: type, heading: str = "##") -> str:
         shapes.extend([found for found in inner if found not in shapes])
     return "\n".join(
         f"{heading} {known.__name__}\n\n| Field | Type | Meaning |\n|---|---|---|\n"
-        + "".join(f"| `{f.name}` | {_type_text(f)} | {f.description} |\n" for f in fields_of(known))
+        + "".join(map(_table_row, fields_of(known)))
         for known in shapes
     )
+
+
+def _table_row(field: Field) -> str:
+    meaning = field.description.replace("|", r"\|")
+    return f"| `{field.name}` | {_type_text(field)} | {meaning} |\n"
 
 
 def _type_text(field: Field) -> str:

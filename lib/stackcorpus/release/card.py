@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from posixpath import dirname
 from typing import Any, NamedTuple
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from stackcorpus.model.record import Thread
 from stackcorpus.model.shapes import features, field_tables
 from stackcorpus.network.licenses import LICENSES, license_url
-from stackcorpus.release.manifest import Manifest
-from stackcorpus.release.shard_files import SUFFIXES
+from stackcorpus.release.collection import threads_of
+from stackcorpus.release.manifest import Manifest, site_of_shard
+from stackcorpus.release.shard_files import shard_suffix
 from stackcorpus.release.summary import by_reason, crawl_gaps, shipped_text
 
 # The Hub has no id for CC BY-SA 2.5.
@@ -66,9 +67,10 @@ def card_template(package: str) -> Template:
 
 def thread_card(manifest: Manifest) -> bytes:
     counts = manifest["counts"]["threads"]
-    files = f"*.jsonl{SUFFIXES[manifest['settings']['compression']]}"
-    configs = [Config("all", Thread, {"train": f"threads/*/{files}"})]
-    configs += [Config(site, Thread, {"train": f"threads/site={site}/{files}"}) for site in counts["sites"]]
+    shape, files = threads_of(manifest).shape, f"*{shard_suffix(manifest['settings'])}"
+    folders = {site_of_shard(shard["path"]): dirname(shard["path"]) for shard in manifest["shards"]}
+    configs = [Config("all", shape, {"train": f"threads/*/{files}"})]
+    configs += [Config(site, shape, {"train": f"{folders[site]}/{files}"}) for site in counts["sites"]]
     used = (name for numbers in counts["licenses"].values() for name in numbers)
     body = card_template("stackcorpus.release").render(
         manifest,
@@ -77,7 +79,7 @@ def thread_card(manifest: Manifest) -> bytes:
         crawl_gaps=list(crawl_gaps(manifest["sources"]["crawled"])),
         sites=counts["sites"],
         license_table=license_table(counts["licenses"]),
-        fields=field_tables(Thread, "###"),
+        fields=field_tables(shape, "###"),
     )
     return (front_matter("Stack Exchange threads", configs, used) + "\n" + body).encode()
 

@@ -1,9 +1,12 @@
 """What the writer and `verify` must know about the records under one top folder."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import pyarrow as pa
+
+from stackcorpus.model.added_columns import AddedColumn, describe, thread_shape
 from stackcorpus.model.record import Thread
 from stackcorpus.release.manifest import Manifest
 
@@ -18,6 +21,7 @@ class Collection:
     # Each post in a record, with the kind to count it under. It runs on executors.
     # A post has `link`, `content_license` and `attribution`.
     posts: Callable[[Record], Iterable[KindAndPost]]
+    added_columns: list[AddedColumn] = field(default_factory=list, compare=False)
 
 
 def posts_of_thread(thread: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -29,6 +33,17 @@ def posts_of_thread(thread: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 THREADS = Collection("threads", Thread, posts_of_thread)
+
+
+def threads_with(added: pa.Schema) -> Collection:
+    """Threads with further top-level columns."""
+    return threads_of({"added_columns": describe(added)})
+
+
+def threads_of(manifest: Manifest) -> Collection:
+    """Threads as this release has them."""
+    added = manifest.get("added_columns")
+    return Collection(THREADS.name, thread_shape(added), posts_of_thread, added) if added else THREADS
 
 
 def count_faults(manifest: Manifest) -> list[str]:

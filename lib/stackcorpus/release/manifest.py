@@ -18,7 +18,7 @@ from stackcorpus.storage import Place
 
 MANIFEST = "manifest.json"
 FORMAT = "stackcorpus-release"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Spark properties and URIs can hold secrets, and a path on our disk means nothing to a customer.
 _PRIVATE_SETTINGS = {"spark", "jars", "lake", "out", "quality_out", "overwrite"}
 
@@ -67,12 +67,18 @@ def start_manifest(kind: str, settings: Settings) -> Manifest:
     chosen = settings.model_dump(mode="json", exclude=_PRIVATE_SETTINGS)
     return {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": 1,
         "kind": kind,
         "stackcorpus_version": __version__,
         "created": utc_text(datetime.now(UTC)),
         "settings": {name: _without_folders(value) for name, value in chosen.items()},
     }
+
+
+def format_version(manifest: Manifest) -> int:
+    """The lowest that can hold the release, so that as many readers as possible open it."""
+    has_parquet_shards = any(is_parquet(shard["path"]) for shard in manifest["shards"])
+    return max(manifest["format_version"], 2 if has_parquet_shards or manifest.get("added_columns") else 1)
 
 
 def _without_folders(value: Any) -> Any:
@@ -114,8 +120,14 @@ def collection_of(path: str) -> str:
     return path.partition("/")[0]
 
 
+def is_parquet(path: str) -> bool:
+    return path.endswith(".parquet")
+
+
 def site_of_shard(path: str) -> str | None:
-    return found[1] if (found := re.search(r"/site=([^/]+)/", path)) else None
+    """Its folder is `site=HOST`, or for Parquet just `HOST`."""
+    found = re.search(r"/site=([^/]+)/|/([^/]+\.[a-z]+)/[^/]+\.parquet$", path)
+    return found[1] or found[2] if found else None
 
 
 def count_shards(shards: Iterable[Shard]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.schemas import arrow_schema
-from stackcorpus.release.collection import THREADS, Collection
+from stackcorpus.release.collection import THREADS, Collection, threads_of
 from stackcorpus.release.folder import is_unfinished
 from stackcorpus.release.manifest import Manifest, Shard, collection_of, read_manifest, site_of_shard
 from stackcorpus.release.shard_files import open_lines
@@ -32,6 +32,8 @@ def read_records(
     spark: SparkSession, location: str, collection: Collection = THREADS, sites: Sequence[str] = ()
 ) -> DataFrame:
     """One row for each line, in the record's columns. Each action on it reads the files again."""
+    if collection is THREADS:
+        collection = threads_of(open_release(location))
     record = F.from_json("line", spark_schema(arrow_schema(collection.shape)))
     return read_lines(spark, location, collection, sites).select(F.inline(F.array(record)))
 

@@ -12,8 +12,9 @@ Compression = Literal["none", "gzip", "zstd"]
 class OutputSettings(SparkSettings):
     out: Location = Field(description="the release: a new folder or an object-store URI")
     overwrite: bool = Field(False, description="replace the release that is there")
+    format: Literal["jsonl", "parquet"] = Field("jsonl", description="of the shards")
     compression: Compression = Field("none", description="of the JSON Lines shards")
-    parquet: bool = Field(False, description="also write each shard as Parquet")
+    parquet: bool = Field(False, description="write Parquet beside the JSON Lines")
     shard_size: ByteSize = Field(
         "128MB", validate_default=True, ge=10_000, description="size of a shard before compression"
     )

@@ -4,9 +4,11 @@ import hashlib
 import io
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
 
 import jsonschema_rs
 import orjson
@@ -14,19 +16,46 @@ import orjson
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.network.licenses import LICENSES
 from stackcorpus.release.collection import Collection, Record
-from stackcorpus.release.manifest import ShardCounts, StoredFile, site_of_shard
+from stackcorpus.release.manifest import ShardCounts, StoredFile, is_parquet, site_of_shard
 from stackcorpus.storage import Place
 
-SUFFIXES = {"none": "", "gzip": ".gz", "zstd": ".zst"}
+_COMPRESSED = {"none": "", "gzip": ".gz", "zstd": ".zst"}
 _BLOCK_BYTES = 1 << 20
 _MOST_FAULTS = 3
 
 
+def shard_suffix(settings: Mapping[str, Any]) -> str:
+    """From a manifest's settings."""
+    return (
+        ".parquet" if settings.get("format") == "parquet" else f".jsonl{_COMPRESSED[settings['compression']]}"
+    )
+
+
 @contextmanager
 def open_lines(place: Place) -> Iterator[io.BufferedReader]:
+    """A shard as JSON Lines, whatever its format."""
+    if is_parquet(place.location):
+        with closing(_parquet_batches(place)) as batches:
+            yield io.BufferedReader(_AsLines(batches), _BLOCK_BYTES)
+        return
     filesystem, path = place.resolve()
     with filesystem.open_input_stream(path, compression="detect") as stream:
         yield io.BufferedReader(stream, _BLOCK_BYTES)
+
+
+class _AsLines(io.RawIOBase):
+    def __init__(self, batches: Iterator[list[Record]]) -> None:
+        self._batches, self._text = batches, io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        while not (size := self._text.readinto(buffer)) and (rows := next(self._batches, None)) is not None:
+            self._text = io.BytesIO(
+                b"".join(orjson.dumps(row, str, orjson.OPT_APPEND_NEWLINE) for row in rows)
+            )
+        return size
 
 
 def stored_file(root: Place, path: str) -> StoredFile:
@@ -59,12 +88,17 @@ class Reading:
         return ShardCounts(lines=self.lines, uncompressed_bytes=self.size, licenses=licenses)
 
 
-def read_shard(root: Place, path: str, collection: Collection, twin: str | None) -> Reading:
-    """Check each line against the schema, for its credits, and against its row in the Parquet `twin`."""
+def read_shard(
+    root: Place, path: str, collection: Collection, twin: str | None, text: Place | None = None
+) -> Reading:
+    """Check each line against the schema, for its credits, and against its row in the Parquet `twin`.
+
+    `text` has the lines, if they are not to be read from `path`.
+    """
     reading, site = Reading(path), site_of_shard(path)
     validator = jsonschema_rs.validator_for(json_schema(collection.shape))
-    rows = _parquet_rows(root / twin) if twin else None
-    with open_lines(root / path) as lines:
+    rows = chain.from_iterable(_parquet_batches(root / twin)) if twin else None
+    with open_lines(text or root / path) as lines:
         for line in lines:
             reading.lines += 1
             reading.size += len(line)
@@ -100,9 +134,9 @@ def _count_credits(record: Record, collection: Collection, reading: Reading) -> 
         reading.fault("it credits no post.")
 
 
-def _parquet_rows(place: Place) -> Iterator[Record]:
+def _parquet_batches(place: Place) -> Generator[list[Record], None, None]:
     from pyarrow import parquet
 
     with place.open() as file:
         for batch in parquet.ParquetFile(file).iter_batches(batch_size=256, use_threads=False):
-            yield from batch.to_pylist()
+            yield batch.to_pylist()

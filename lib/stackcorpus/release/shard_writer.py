@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 from typing import Any, Self, cast
 
 import pyarrow as pa
@@ -17,9 +18,9 @@ from stackcorpus.model.json_lines import with_line_ends_escaped
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.release.collection import Collection
 from stackcorpus.release.folder import Draft
-from stackcorpus.release.manifest import Shard
-from stackcorpus.release.settings import Compression, OutputSettings
-from stackcorpus.release.shard_files import SUFFIXES, open_lines, read_shard, stored_file
+from stackcorpus.release.manifest import Shard, is_parquet
+from stackcorpus.release.settings import OutputSettings
+from stackcorpus.release.shard_files import open_lines, read_shard, shard_suffix, stored_file
 from stackcorpus.storage import Place
 
 _BUFFER_BYTES = 1 << 20
@@ -44,7 +45,7 @@ class ShardSeries:
     def __init__(self, writer: ShardWriter, collection: Collection, stem: Callable[[int], str]) -> None:
         self._draft, self._settings = writer.draft, writer.settings
         self._collection, self._stem = collection, stem
-        self._files = ExitStack()
+        self._files, self._scratch = ExitStack(), ExitStack()
         self._size = self._checksum = 0
         self.shards: list[Shard] = []
 
@@ -52,10 +53,11 @@ class ShardSeries:
         return self
 
     def __exit__(self, *failure: Any) -> None:
-        if failure[0]:
-            self._files.__exit__(*failure)
-        elif self._size:
-            self._end_shard()
+        with self._scratch:
+            if failure[0]:
+                self._files.__exit__(*failure)
+            elif self._size:
+                self._end_shard()
 
     def add(self, line: bytes) -> None:
         line = with_line_ends_escaped(line)
@@ -68,32 +70,50 @@ class ShardSeries:
         self._checksum = zlib.crc32(line, self._checksum)
 
     def _begin_shard(self) -> None:
-        self._path = f"{self._stem(len(self.shards))}.jsonl{SUFFIXES[self._settings.compression]}"
-        file = self._files.enter_context(self._draft.create(self._path))
-        buffered = self._files.enter_context(pa.BufferedOutputStream(file, _BUFFER_BYTES))
-        self._stream = self._files.enter_context(_compressing(buffered, self._settings.compression))
+        self._path, self._parquet = _paths(self._stem(len(self.shards)), self._settings)
+        if is_parquet(self._path):
+            # The rows are made from the lines and checked against them, but only the rows ship.
+            self._text = Place(self._scratch.enter_context(TemporaryDirectory())) / "lines"
+            file, compression = self._text.create(), "none"
+        else:
+            self._text = self._draft.place / self._path
+            file, compression = self._draft.create(self._path), self._settings.compression
+        enter = self._files.enter_context
+        self._stream = enter(
+            _compressing(enter(pa.BufferedOutputStream(enter(file), _BUFFER_BYTES)), compression)
+        )
 
     def _end_shard(self) -> None:
         self._files.close()
-        folder, twin = self._draft.place, None
-        if self._settings.parquet:
-            # Parquet readers refuse a `site=` folder whose files have a `site` column too.
-            twin = re.sub("/site=([^/]+)/part", r"/\1", f"parquet/{self._stem(len(self.shards))}.parquet")
-            with self._draft.create(twin) as file:
-                _write_parquet(file, folder / self._path, self._collection.shape)
-        reading = read_shard(folder, self._path, self._collection, twin)
+        folder = self._draft.place
+        if self._parquet:
+            with self._draft.create(self._parquet) as file:
+                _write_parquet(file, self._text, self._collection.shape)
+        reading = read_shard(folder, self._path, self._collection, self._parquet, self._text)
+        self._scratch.close()
         if reading.faults:
             raise StackcorpusError(reading.faults[0])
         if (reading.size, reading.checksum) != (self._size, self._checksum):
             raise StackcorpusError(
                 f"{self._path} does not read back as it was written. Run the command again."
             )
-        shard = {**stored_file(folder, self._path), **reading.counts()}
-        self.shards.append(cast(Shard, shard | ({"parquet": stored_file(folder, twin)} if twin else {})))
+        shard = cast(Shard, {**stored_file(folder, self._path), **reading.counts()})
+        if self._parquet and self._parquet != self._path:
+            shard["parquet"] = stored_file(folder, self._parquet)
+        self.shards.append(shard)
         self._size = self._checksum = 0
 
 
-def _compressing(file: pa.NativeFile, compression: Compression) -> AbstractContextManager[Any]:
+def _paths(stem: str, settings: OutputSettings) -> tuple[str, str | None]:
+    """Of the shard and its Parquet file. pandas refuses `site=` folders when there is a `site` column."""
+    path = stem + shard_suffix(dict(settings))
+    if is_parquet(path):
+        return (path.replace("/site=", "/"),) * 2
+    twin = re.sub("/site=([^/]+)/part", r"/\1", f"parquet/{stem}.parquet")
+    return path, twin if settings.parquet else None
+
+
+def _compressing(file: pa.NativeFile, compression: str) -> AbstractContextManager[Any]:
     if compression == "gzip":
         return gzip.GzipFile(filename="", mode="wb", compresslevel=6, fileobj=file, mtime=0)
     if compression == "zstd":

@@ -12,8 +12,10 @@ from stackcorpus.release.manifest import (
     MANIFEST,
     Manifest,
     Shard,
+    ShardCounts,
     collection_of,
     count_collections,
+    is_parquet,
     ledger_faults,
     listed_files,
 )
@@ -87,7 +89,9 @@ def _faults_of(root: Place, shard: Shard, collections: dict[str, Collection]) ->
         reading = read_shard(root, path, collections[collection_of(path)], twin["path"] if twin else None)
     except (OSError, pa.ArrowException) as error:
         return [f"{path} cannot be read: {error}"]
-    is_counted = all(shard.get(key) == value for key, value in reading.counts().items())
+    # Parquet keeps a line's values, and not its length.
+    keys = ("lines", "licenses") if is_parquet(path) else tuple(ShardCounts.__annotations__)
+    is_counted = all(shard.get(key) == reading.counts().get(key) for key in keys)
     return reading.faults or ([] if is_counted else [f"{path} {MISCOUNTED}"])
 
 

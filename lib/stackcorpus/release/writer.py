@@ -27,6 +27,7 @@ from stackcorpus.release.manifest import (
     as_json,
     collection_of,
     count_collections,
+    format_version,
     ledger_faults,
     listed_files,
 )
@@ -64,7 +65,7 @@ class ReleaseWriter:
         return ShardWriter(self._held.enter_context(self._drafting), self._settings)
 
     def write(self, collections: Mapping[Collection, DataFrame]) -> Manifest:
-        """Returns the manifest's `shards` and `counts`.
+        """Returns the manifest's `shards` and `counts`, and any `added_columns`.
 
         Each frame has `record`, a struct of the collection's shape; `folder`, a path under the
         collection's own, such as `site=HOST` or `train`; and `position`, a long to sort by.
@@ -78,7 +79,11 @@ class ReleaseWriter:
             raise StackcorpusError(
                 "The records changed while they were being written. Run the command again."
             )
-        return {"counts": count_collections(shards), "shards": shards}
+        added = [column for collection in collections for column in collection.added_columns]
+        return ({"added_columns": added} if added else {}) | {
+            "counts": count_collections(shards),
+            "shards": shards,
+        }
 
     def publish(self, manifest: Manifest, files: Mapping[str, bytes | Iterable[bytes]]) -> Manifest:
         """`manifest` has a `ledger` of LedgerEntry by name; `files` are by relative path."""
@@ -88,6 +93,7 @@ class ReleaseWriter:
         for path, content in files.items():
             draft.write(path, content)
         manifest = manifest | {"files": [stored_file(draft.place, path) for path in sorted(files)]}
+        manifest["format_version"] = format_version(manifest)
         sizes = draft.place.files()
         for path, file in listed_files(manifest).items():
             if sizes.get(path) != file["bytes"]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stackcorpus.model.shapes import field_tables
 from stackcorpus.release.card import Config, card_template, front_matter, license_table
 from stackcorpus.release.manifest import Manifest
-from stackcorpus.release.shard_files import SUFFIXES
+from stackcorpus.release.shard_files import shard_suffix
 from stackcorpus.views.records import VIEWS
 
 
@@ -24,7 +24,7 @@ def views_card(manifest: Manifest) -> bytes:
 
 def _configs(manifest: Manifest) -> Iterator[Config]:
     """`datasets` refuses a whole folder for one split without files, so the empty ones go unnamed."""
-    files = f"*/*.jsonl{SUFFIXES[manifest['settings']['compression']]}"
+    files = f"*/*{shard_suffix(manifest['settings'])}"
     for name, view in VIEWS.items():
         splits = manifest["views"][name]["splits"]
         if globs := {split: f"{name}/{split}/{files}" for split in splits if splits[split]["records"]}:
