@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from stackcorpus.lake.delta_log import Mode, commits_in_log
+from stackcorpus.lake.delta_log import SIGNATURE, Mode, commits_in_log
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
 from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
@@ -20,6 +20,7 @@ from stackcorpus.tables import FORMAT_STAMP, FORMAT_VERSION, Table
 if TYPE_CHECKING:
     from stackcorpus.lake.folder_table import FolderTable
 
+_CHANGES_ROWS = "^(WRITE|DELETE|UPDATE|MERGE|RESTORE|TRUNCATE|CLONE|COPY INTO|STREAMING|(CREATE OR )?REPLACE)"
 _SPARE_FILES = 100
 _SMALL_FILE_BYTES = 16 << 20
 
@@ -100,6 +101,17 @@ class Lake:
             return max(commits_in_log(self.location, table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
 
+    def last_edit(self, table: Table) -> str | None:
+        """Names the table's last change of rows, unless `append` or `overwrite` made it."""
+        if not self.exists(table) or self.is_of_an_older_format(table):
+            return None
+        history = self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}")
+        changes = history.where((F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS))
+        last = changes.orderBy(F.desc("version")).first()
+        if last is None or last.userMetadata == SIGNATURE["userMetadata"]:
+            return None
+        return f"{last.operation} in version {last.version}"
+
     def append(self, table: Table, rows: Rows) -> None:
         self._write(table, rows, "append")
 
@@ -117,6 +129,15 @@ class Lake:
     def delete(self, table: Table, where: str) -> None:
         if self.exists(table):
             self.spark.sql(f"DELETE FROM {self.sql_name(table)} WHERE {where}").collect()
+
+    def drop(self, table: Table) -> None:
+        """Remove the table with all its files."""
+        self._formats.pop(table.name, None)
+        if is_catalog_schema(self.location):
+            self.spark.sql(f"DROP TABLE IF EXISTS {self.sql_name(table)}").collect()
+        elif (folder := Place(self.location) / table.name).exists():
+            filesystem, path = folder.resolve()
+            filesystem.delete_dir(path)
 
     def delete_matching(self, table: Table, doomed: DataFrame) -> int:
         """Delete the rows that equal one of `doomed` in all its columns. `doomed` is broadcast."""
@@ -166,7 +187,7 @@ class Lake:
             self._create(table, rows)
             return
         self._upgrade(table)
-        writer = rows.write.format("delta").mode(mode)
+        writer = rows.write.format("delta").mode(mode).options(**SIGNATURE)
         if where:
             writer = writer.option("replaceWhere", where)
         elif mode == "overwrite":

@@ -7,6 +7,7 @@ from stackcorpus.storage import Place
 from stackcorpus.tables import Table
 
 Mode = Literal["append", "overwrite"]
+SIGNATURE = {"userMetadata": "stackcorpus"}  # On our writes, to tell them from a user's.
 
 _COMMIT = re.compile(r"([0-9]{20})\.json")
 

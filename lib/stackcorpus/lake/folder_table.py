@@ -18,7 +18,7 @@ from deltalake.transaction import AddAction
 from pyarrow import fs
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.lake.delta_log import Mode, commits_in_log
+from stackcorpus.lake.delta_log import SIGNATURE, Mode, commits_in_log
 from stackcorpus.lake.parquet_files import DataFile, write_file
 from stackcorpus.model.arrow_rows import Row, batches_of
 from stackcorpus.model.schemas import arrow_schema
@@ -110,7 +110,7 @@ class FolderTable:
             [AddAction(**file, partition_values={}, data_change=True) for file in files],
             mode,
             schema,
-            commit_properties=CommitProperties(max_commit_retries=0),
+            commit_properties=CommitProperties(custom_metadata=SIGNATURE, max_commit_retries=0),
         )
         # deltalake may have written a checkpoint, and Spark would hold Hadoop's old checksum against it.
         (self._folder / "_delta_log" / "._last_checkpoint.crc").unlink(missing_ok=True)
