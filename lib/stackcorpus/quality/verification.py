@@ -6,14 +6,22 @@ from pyspark.sql import SparkSession
 
 from stackcorpus.quality.promises import WAIVABLE
 from stackcorpus.quality.suites import own_expectations, run_suites
-from stackcorpus.release.collection import THREADS, count_faults
+from stackcorpus.release.collection import Collection, count_faults, threads_of
 from stackcorpus.release.manifest import Manifest
 from stackcorpus.release.reader import read_records
 
-COLLECTIONS = (THREADS,)
+
+def collections(manifest: Manifest) -> list[Collection]:
+    return [threads_of(manifest)]
 
 
 def check(spark: SparkSession, location: str, manifest: Manifest, expectations: Path | None) -> list[str]:
+    return broken_promises(spark, location, manifest, expectations) + count_faults(manifest)
+
+
+def broken_promises(
+    spark: SparkSession, location: str, manifest: Manifest, expectations: Path | None
+) -> list[str]:
     """Expectations are never taken from the folder: they can hold SQL, and it may be a stranger's."""
     has_partial = bool(manifest.get("partial_threads"))
     own = own_expectations(expectations)
@@ -25,4 +33,4 @@ def check(spark: SparkSession, location: str, manifest: Manifest, expectations: 
             print(f"Waived by the release's maker: {failure}")
     if has_partial:
         print(f"The release says that it has partial threads: {manifest['partial_threads']:,}.")
-    return [str(failure) for failure in failures if failure.check not in waived] + count_faults(manifest)
+    return [str(failure) for failure in failures if failure.check not in waived]

@@ -4,7 +4,6 @@ from importlib import import_module
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import counted, step
-from stackcorpus.release.collection import THREADS, threads_of
 from stackcorpus.release.folder import UNFINISHED, drafts_in
 from stackcorpus.release.manifest import MANIFEST, listed_files
 from stackcorpus.release.reader import open_release
@@ -14,7 +13,7 @@ from stackcorpus.spark.session import spark_session
 from stackcorpus.stages.export_settings import VerifySettings
 from stackcorpus.storage import Place
 
-# For each kind of manifest, the module that has its `COLLECTIONS` and its `check`.
+# For each kind of manifest, the module that has its `collections` and its `check`.
 _VERIFIERS = {"threads": "stackcorpus.quality.verification", "views": "stackcorpus.views.verification"}
 
 
@@ -29,9 +28,8 @@ def run_verify(settings: VerifySettings) -> None:
 
     spark = spark_session(settings)
     verifier = import_module(_VERIFIERS[manifest["kind"]])
-    collections = [threads_of(manifest) if each is THREADS else each for each in verifier.COLLECTIONS]
     with step("Reading every line"):
-        faults = shard_faults(spark, root, manifest["shards"], collections)
+        faults = shard_faults(spark, root, manifest["shards"], verifier.collections(manifest))
     # A miscounted shard can still be read, and the promises may then name the thread that was changed.
     refuse(root, [fault for fault in faults if not fault.endswith(MISCOUNTED)])
     with step("Checking the promises"):

@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from stackcorpus.progress import counted
-from stackcorpus.release.collection import Record
+from stackcorpus.release.collection import Collection, Record
 from stackcorpus.release.manifest import Manifest, Shard
 from stackcorpus.release.reader import map_shards
 from stackcorpus.release.shard_files import open_lines
@@ -23,11 +23,14 @@ from stackcorpus.views.records import VIEWS, texts_of
 from stackcorpus.views.settings import Recipe
 from stackcorpus.views.splits import SPLITS
 
-COLLECTIONS = tuple(VIEWS.values())
 _RECORDS = pa.schema((name, pa.string()) for name in ("view", "split", "thread", "id", "fault"))
 _READ_BYTES = 8 << 20
 _TURNS = {"sft": 2, "preference": 3}
 _BOUNDARY = re.compile(r"\n</(?:question|answer|comment)>\n\n<(answer|comment)>(?=\n)")
+
+
+def collections(manifest: Manifest) -> list[Collection]:
+    return list(VIEWS.values())
 
 
 def check(spark: SparkSession, location: str, manifest: Manifest, expectations: Path | None) -> list[str]:
