@@ -1,6 +1,6 @@
 """`raw_dumps`: the rows and columns that we use of every dump, in one table."""
 
-from typing import Literal, TypedDict, get_args
+from typing import Literal, NotRequired, TypedDict, get_args
 
 DumpTable = Literal["Posts", "Comments", "Users", "PostHistory", "PostLinks"]
 DUMP_TABLES: tuple[DumpTable, ...] = get_args(DumpTable)
@@ -55,3 +55,5 @@ class Note(TypedDict):
     newest: str | None
     fingerprint: str  # Of the whole table's file.
     sequence: int  # The order in which dumps were imported.
+    file: NotRequired[str]  # The name of the archive or XML file. Format 1 has neither this nor the next.
+    sha256: NotRequired[str]  # Of the archive, on a note of its own that counts no rows.

@@ -46,7 +46,7 @@ def test_an_archive_gives_the_rows_of_its_xml(tmp_path, monkeypatch, expected, c
     tables = {"Badges": [{"Id": 1}], "Posts": POSTS, "PostLinks": []}
     archive = write_archive(tmp_path / f"{SITE}.7z", codec, inside, **tables)
     assert raw_rows(archive) == expected
-    assert [row["dump_table"] for row in raw_rows(archive, notes=True)] == ["Posts", "PostLinks"]
+    assert {row["dump_table"] for row in raw_rows(archive, notes=True)} == {"Posts", "PostLinks"}
 
 
 @pytest.mark.parametrize("codec", [py7zr.FILTER_BZIP2, py7zr.FILTER_LZMA2])

@@ -41,6 +41,10 @@ class TableFile:
     member: str | None = None  # Its name inside the archive at `location`.
     block: int = 0
 
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.location)
+
 
 @dataclass
 class Dump:
@@ -111,6 +115,11 @@ def archive_files(location: str) -> list[TableFile]:
             for member in (zip_file.members if _is_zip(location) else seven_zip.members)(location)
             if (table := table_named(member.name))
         ]
+
+
+def sha256_of(location: str) -> str:
+    with _blaming(location), Place(location).open() as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def pieces_of(files: Iterable[TableFile], piece_bytes: int) -> Iterator[Piece]:

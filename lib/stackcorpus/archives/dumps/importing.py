@@ -1,18 +1,14 @@
 """Dumps -> raw_dumps. One commit adds them all, and a second drops what they replace."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
-from itertools import chain, groupby
-from operator import itemgetter
 
 import pyarrow as pa
 from pyspark.sql import functions as F
 
 from stackcorpus.archives.dumps.choice import Given, choose
-from stackcorpus.archives.dumps.files import Dump, Piece, pieces_of, read_piece
-from stackcorpus.archives.dumps.rows import decode
+from stackcorpus.archives.dumps.files import Dump
+from stackcorpus.archives.dumps.jobs import TASK_BYTES, Labels, in_tasks, jobs_of
 from stackcorpus.archives.dumps.stored import (
     SiteDumps,
     StoredTable,
@@ -26,29 +22,11 @@ from stackcorpus.archives.dumps.summary import import_lines
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Appendable, Lake, Part, sql_text
 from stackcorpus.model.arrow_rows import Row
-from stackcorpus.model.dump_row import Note
 from stackcorpus.tables import RAW_DUMPS
-
-TASK_BYTES = 128 * 2**20
-_COST_OF_UNPACKING = 4  # A packed byte takes about as long as this many plain ones.
 
 
 class PoorerDumpError(StackcorpusError):
     """A dump would replace a fuller one."""
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A piece to read, and the labels that its rows get."""
-
-    site: str
-    batch_id: str
-    sequence: int
-    piece: Piece
-
-    @property
-    def cost(self) -> int:
-        return self.piece.size * (_COST_OF_UNPACKING if self.piece.files[0].member else 1)
 
 
 def import_dumps(
@@ -60,12 +38,12 @@ def import_dumps(
     new = {batch_id_of(d.site, d.fingerprints): d for d in dumps if not _stored_copy(d, before)}
     if new:
         first = max((table.sequence for table in stored), default=0) + 1
-        readings = [
-            Reading(dump.site, batch_id, sequence, piece)
+        jobs = (
+            job
             for sequence, (batch_id, dump) in enumerate(new.items(), first)
-            for piece in pieces_of(dump.files.values(), task_bytes)
-        ]
-        parts: list[Part] = [partial(_batches_of_task, task) for task in _in_tasks(readings, task_bytes)]
+            for job in jobs_of(dump, Labels(dump.site, batch_id, sequence), task_bytes)
+        )
+        parts = in_tasks(jobs, task_bytes)
         if not isinstance(lake, Lake):
             parts = _checked(parts, lambda read: _chosen(before, _given(dumps, [*stored, *read]), replace))
         lake.append_parts(RAW_DUMPS, parts)
@@ -130,46 +108,6 @@ def _checked(parts: list[Part], check: Callable[[list[StoredTable]], object]) ->
             check(tables_noted_in(notes))
 
     return [partial(watched, part) for part in parts]
-
-
-def _in_tasks(readings: list[Reading], task_bytes: int) -> list[list[Reading]]:
-    """The largest go first, and small ones share a task, so that 360 sites make few tasks and files."""
-    tasks: list[list[Reading]] = []
-    room = 0
-    for item in sorted(readings, key=lambda item: -item.cost):
-        if item.cost > room or not tasks:
-            tasks.append([])
-            room = task_bytes
-        tasks[-1].append(item)
-        room -= item.cost
-    return tasks
-
-
-def _batches_of_task(task: list[Reading]) -> Iterator[pa.RecordBatch]:
-    return chain.from_iterable(map(raw_batches, task))
-
-
-def raw_batches(reading: Reading) -> Iterator[pa.RecordBatch]:
-    for file, blocks in groupby(read_piece(reading.piece), itemgetter(0)):
-        labels = {"site": reading.site, "batch_id": reading.batch_id, "dump_table": file.table}
-        note = Note(
-            rows=0, posts=0, bad_rows=0, newest=None, fingerprint=file.fingerprint, sequence=reading.sequence
-        )
-        for rows in (rows for _, rows in blocks if len(rows)):
-            decoded = decode(file.table, rows)
-            problems = decoded.columns["problem"]
-            note["rows"] += len(rows)
-            note["posts"] += decoded.posts
-            note["bad_rows"] += len(problems) - problems.null_count
-            note["newest"] = max(filter(None, [note["newest"], decoded.newest]), default=None)
-            yield _batch(labels, decoded.columns, len(problems))
-        yield _batch(labels | {"note": json.dumps(note)}, {}, 1)
-
-
-def _batch(labels: dict[str, str], columns: dict[str, pa.Array], count: int) -> pa.RecordBatch:
-    columns = columns | {name: pa.repeat(label, count) for name, label in labels.items()}
-    arrays = [columns[f.name] if f.name in columns else pa.nulls(count, f.type) for f in RAW_DUMPS.schema]
-    return pa.RecordBatch.from_arrays(arrays, schema=RAW_DUMPS.schema)
 
 
 def _stored_ids(tables: Tables) -> set[str]:

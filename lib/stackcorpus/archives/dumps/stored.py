@@ -13,7 +13,7 @@ from stackcorpus.network.sites import site_of
 from stackcorpus.tables import RAW_DUMPS
 
 # Raise it when the same files would give other rows, so that importing a dump again takes effect.
-_ROWS_VERSION = 1
+_ROWS_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class StoredTable:
     posts: int
     bad_rows: int
     newest: str | None
+    file: str | None = None
+    sha256: str | None = None
 
 
 Tables = dict[DumpTable, StoredTable]
@@ -69,6 +71,8 @@ def tables_noted_in(rows: Iterable[Row]) -> list[StoredTable]:
             posts=sum(note["posts"] for note in notes),
             bad_rows=sum(note["bad_rows"] for note in notes),
             newest=max(filter(None, (note["newest"] for note in notes)), default=None),
+            file=notes[0].get("file"),
+            sha256=next((note["sha256"] for note in notes if "sha256" in note), None),
         )
         for key, notes in pieces.items()
     ]

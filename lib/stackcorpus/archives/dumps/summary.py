@@ -9,6 +9,12 @@ from stackcorpus.lake import Lake
 from stackcorpus.model.dump_row import DUMP_TABLES, DumpTable
 from stackcorpus.progress import counted
 
+# The dump of April 2024 is the last without the condition. The next, of July, has rows up to 30 June.
+_CONDITION_SINCE = "2024-05"
+TRAINING_CONDITION = (
+    "Since July 2024, whoever downloads a dump from Stack Exchange confirms that it is for their own use, "
+    "and for projects that do not train a large language model."
+)
 _JOIN_BY_HAND = "If it belongs to this dump, import it in one command with Posts."
 _WITHOUT: dict[DumpTable, str] = {
     "Posts": "there are no threads, so these tables wait until it is imported",
@@ -35,7 +41,16 @@ def _describe(site: str, tables: Tables) -> dict[str, Any]:
         "rows": {name: tables[name].rows for name in DUMP_TABLES if name in tables},
         "quarantined_rows": sum(table.bad_rows for table in tables.values()),
         "missing_tables": {name: _WITHOUT[name] for name in DUMP_TABLES if name not in tables},
+        "files": [
+            {"name": name, "sha256": sha256}
+            for name, sha256 in sorted({(t.file, t.sha256) for t in tables.values() if t.file}, key=str)
+        ],
+        "training_condition": _training_condition(tables),
     }
+
+
+def _training_condition(tables: Tables) -> str | None:
+    return TRAINING_CONDITION if (snapshot_of(tables.values()) or "") >= _CONDITION_SINCE else None
 
 
 def import_lines(site: str, before: SiteDumps, after: SiteDumps, given: list[Given]) -> Iterator[str]:
@@ -54,6 +69,8 @@ def import_lines(site: str, before: SiteDumps, after: SiteDumps, given: list[Giv
     for tables in left_out:
         remedy = "Add --replace to use it." if "Posts" in tables else _JOIN_BY_HAND
         yield f"The dump of {_day(tables)} was left out, as this one is as new or newer. {remedy}"
+    if any(_training_condition(dump.tables) for dump in given):
+        yield f"{TRAINING_CONDITION} Check the terms under which you got this one."
     if bad := sum(table.bad_rows for table in shown.values()):
         yield f"{counted(bad, 'row')} quarantined; `build` names the reasons."
     for name in DUMP_TABLES if after.current else ("Posts",):
