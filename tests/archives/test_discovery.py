@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 from pyarrow import fs
 
@@ -16,15 +14,21 @@ def dumps_in(*paths, site=None):
 
 
 def test_files_are_sorted_by_kind_and_the_rest_is_named(tmp_path):
-    pages = ["My page.HTML", "b.htm", "b.mhtml", "html_files/c.html.gz"]
-    strays = ["My page_files/ad.html", "b-Dateien/frame.html", "._b.htm", "notes.txt", "Votes.xml"]
-    for name in [*pages, *strays, "crawl.warc.gz"]:
+    pages = ["My page.HTML", "b.htm", "b.mhtml", "html_files/c.html.gz", "crawl.warc.gz"]
+    strays = [
+        "My page_files/ad.html",
+        "b-Dateien/frame.html",
+        "._b.htm",
+        "notes.txt",
+        "Votes.xml",
+        "other.json",
+    ]
+    for name in [*pages, *strays]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     for paths in ([tmp_path, tmp_path / "b.htm"], tmp_path.iterdir()):
         inputs = find_inputs(list(map(str, paths)))
-        assert inputs.pages == [str(tmp_path / name) for name in pages]
-        assert [Path(name).name for name in inputs.warcs] == ["crawl.warc.gz"]
+        assert list(inputs.pages) == sorted(str(tmp_path / name) for name in pages)
         skipped = {name for names in inputs.skipped.values() for name in names}
         assert skipped == {str(tmp_path / name) for name in strays}
 

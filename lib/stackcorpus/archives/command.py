@@ -1,7 +1,10 @@
 """`stackcorpus import`."""
 
+from collections import Counter
+
 from stackcorpus.archives.discovery import Inputs, find_inputs
 from stackcorpus.archives.dumps.importing import import_dumps
+from stackcorpus.archives.pages.forms import form_of
 from stackcorpus.archives.pages.importing import batch_contents, import_pages
 from stackcorpus.archives.pages.superseded import delete_superseded
 from stackcorpus.archives.settings import ImportSettings
@@ -36,9 +39,9 @@ def _import(settings: ImportSettings, inputs: Inputs) -> None:
             sites = import_dumps(lake, inputs.dumps, replace=settings.replace)
         for lines in sites:
             print(*lines, sep="\n  ")
-    if inputs.pages or inputs.warcs:
+    if inputs.pages:
         with step(f"Reading {_files(inputs)}"):
-            lines = _import_pages(lake.with_spark(), inputs)
+            lines = _import_pages(lake.with_spark(), inputs, settings.site)
         print(*lines, sep="\n  ")
     for reason, files in inputs.skipped.items():
         print(f"Skipped {counted(len(files), 'file')}: {reason} ({'such as ' * (len(files) > 1)}{files[0]})")
@@ -55,12 +58,12 @@ def _open(settings: ImportSettings) -> Appendable:
 
 
 def _files(inputs: Inputs) -> str:
-    kinds = {"page file": inputs.pages, "WARC file": inputs.warcs}
-    return " and ".join(counted(len(files), noun) for noun, files in kinds.items() if files)
+    forms = Counter(map(form_of, inputs.pages))
+    return " and ".join(counted(count, form) for form, count in forms.items() if form)
 
 
-def _import_pages(lake: Lake, inputs: Inputs) -> list[str]:
-    contents = batch_contents(lake, import_pages(lake, inputs.pages, inputs.warcs))
+def _import_pages(lake: Lake, inputs: Inputs, site: str | None) -> list[str]:
+    contents = batch_contents(lake, import_pages(lake, inputs.pages, site))
     new = sum(group.pages for group in contents)
     lines = [f"{_files(inputs)}: {counted(new, 'new capture')}"]
     for outcome, kind, reason, count, example in contents:
@@ -68,9 +71,12 @@ def _import_pages(lake: Lake, inputs: Inputs) -> list[str]:
             lines.append(f"{count:,} quarantined: {reason} ({'such as ' * (count > 1)}{example})")
         else:
             lines.append(counted(count, _PAGE_NOUNS[kind if outcome == "ok" else outcome]))
-    if inputs.warcs:
+    forms = set(map(form_of, inputs.pages))
+    if "WARC file" in forms:
         lines.append("Records of other sites and addresses, and those that the lake has, were passed over.")
-    elif known := len(inputs.pages) - new:
+    elif "API file" in forms:
+        lines.append("Questions that the lake already has were passed over.")
+    elif (known := len(inputs.pages) - new) > 0:
         lines.append(f"{known:,} already in the lake, or the same as another file")
     if deleted := delete_superseded(lake):
         lines.append(f"{counted(deleted, 'older capture')} gave way to a newer one of the same page")

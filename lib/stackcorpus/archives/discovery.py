@@ -1,4 +1,4 @@
-"""Sorts the given files and folders into pages, WARC files and dumps. It needs no Spark."""
+"""Sorts the given files and folders into pages and dumps. It needs no Spark."""
 
 import posixpath
 import re
@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from stackcorpus.archives.dumps.files import Dump, TableFile, archive_files, table_named, xml_file
+from stackcorpus.archives.pages.forms import PAGE_ENDING, form_of
+from stackcorpus.archives.pages.replies import holds_replies
 from stackcorpus.errors import UsageError
 from stackcorpus.model.dump_row import DumpTable
 from stackcorpus.network.sites import site_of
 from stackcorpus.storage import Place
 
-_PAGE = re.compile(r"\.(x?html?|mht|mhtml)(\.gz)?$", re.IGNORECASE)
-_WARC = re.compile(r"\.warc(\.gz)?$", re.IGNORECASE)
 _HOST = re.compile(
     r"(?<![a-z0-9])(?=([a-z0-9.]+?\.(?:com|net))(?![a-z]))", re.IGNORECASE
 )  # They may overlap.
@@ -32,53 +32,59 @@ _FILES_AT_ONCE = 8
 
 @dataclass
 class Inputs:
-    pages: list[str] = field(default_factory=list)
-    warcs: list[str] = field(default_factory=list)
+    pages: dict[str, int] = field(
+        default_factory=dict
+    )  # The size of each file that holds pages, in any form.
     dumps: list[Dump] = field(default_factory=list)
     skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By the reason.
 
 
 def find_inputs(paths: Sequence[str], site: str | None = None) -> Inputs:
-    files = sorted({location for path in paths for location in _files_at(path)})
-    page_stems = {_PAGE.sub("", location) for location in files if _PAGE.search(location)}
+    files = dict(sorted(file for path in paths for file in _files_at(path).items()))
+    page_stems = {PAGE_ENDING.sub("", location) for location in files if PAGE_ENDING.search(location)}
     inputs, of_dumps = Inputs(), []
     for location in files:
         if any(location[: found.start()] in page_stems for found in _BROWSER_FOLDER.finditer(location)):
             inputs.skipped["saved by a browser beside a page"].append(location)
         elif posixpath.basename(location).startswith("._"):
             inputs.skipped["macOS metadata"].append(location)
-        elif _PAGE.search(location):
-            inputs.pages.append(location)
-        elif _WARC.search(location):
-            inputs.warcs.append(location)
+        elif form_of(location):
+            inputs.pages[location] = files[location]
         elif _UNUSED_TABLE.search(location):
             inputs.skipped["a table that threads do not need"].append(location)
         elif table_named(location) or location.lower().endswith((".7z", ".zip")):
             of_dumps.append(location)
         else:
-            inputs.skipped["not a page, a WARC file or a dump"].append(location)
+            inputs.skipped["not a page, a WARC file, an API reply or a dump"].append(location)
 
     with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
         found = dict(zip(of_dumps, pool.map(_tables_in, of_dumps), strict=True))
+        json_files = [location for location in inputs.pages if form_of(location) == "API file"]
+        for location, is_reply in zip(json_files, pool.map(holds_replies, json_files), strict=True):
+            if not is_reply:
+                del inputs.pages[location]
+                inputs.skipped["JSON that holds no questions from the API"].append(location)
     for location in (location for location, tables in found.items() if not tables):
         inputs.skipped["an archive without a dump's tables"].append(location)
     inputs.dumps = _dumps([file for tables in found.values() for file in tables], site)
-    if not (inputs.pages or inputs.warcs or inputs.dumps):
+    if not (inputs.pages or inputs.dumps):
         raise UsageError(
             f"There is nothing to import in {paths[0]}{' or the other paths' * (len(paths) > 1)}. Give pages "
-            "(.html, .mhtml), WARC files (.warc) or dumps (.7z, .zip, or Posts.xml and its neighbours)."
+            "(.html, .mhtml), WARC files (.warc), API replies with questions (.json, .jsonl) "
+            "or dumps (.7z, .zip, or Posts.xml and its neighbours)."
         )
     return inputs
 
 
-def _files_at(location: str) -> list[str]:
+def _files_at(location: str) -> dict[str, int]:
     place = Place(location)
     try:
         if place.is_file():
-            return [location]
+            filesystem, path = place.resolve()
+            return {location: filesystem.get_file_info(path).size}
         if not place.exists():
             raise UsageError(f"{location} does not exist.")
-        return [str(place / name) for name in place.files()]
+        return {str(place / name): size for name, size in place.files().items()}
     except (OSError, ValueError) as error:
         raise UsageError(f"{location} cannot be read: {error}") from error
 

@@ -53,7 +53,7 @@ def test_a_page_says_what_it_is_whatever_its_file_is_called(tmp_path):
     [
         (CHALLENGE, "challenge"),
         (b"", "empty"),
-        (gzip.compress(PAGE)[:-20], "broken-gzip"),
+        (gzip.compress(PAGE)[:-20], "unreadable-file"),
         (gzip.compress(b" " * 40 * 2**20, 1), "too-large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,25 +1,35 @@
 """Saved pages and WARC responses as rows of `raw_pages`. It knows nothing of Spark."""
 
+import bz2
 import gzip
 import hashlib
 import io
+import lzma
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import BinaryIO
+from typing import Any
+
+import pyarrow as pa
 
 from stackcorpus.archives.pages.tombstones import question_not_found, why_gone
 from stackcorpus.captures import Capture, compress_page
 from stackcorpus.network.urls import question_url, target_of
-from stackcorpus.pages import PageError
+from stackcorpus.pages import Identity, PageError, read_api_question
+from stackcorpus.pages.api import api_question_in
 from stackcorpus.pages.document import MAX_SIZE, Document
 from stackcorpus.pages.identity import read_identity
 from stackcorpus.storage import Place
 
-GZIP_ERRORS = (EOFError, zlib.error, gzip.BadGzipFile)
-_GZIP_MAGIC = b"\x1f\x8b"
+UNPACKING_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError)
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
+}
 
 
 @dataclass
@@ -32,6 +42,7 @@ class Found:
     status: int = 200
     captured_at: datetime | None = None
     problem: str | None = None
+    is_from_api: bool = False  # Then `served` is one question, as JSON.
 
     @property
     def capture_id(self) -> str:
@@ -46,23 +57,26 @@ class Found:
 
 
 @contextmanager
-def opened(location: str) -> Iterator[BinaryIO | gzip.GzipFile]:
+def opened(location: str) -> Iterator[io.BufferedReader]:
     """Goes by the first bytes: a browser that downloads a .gz often unpacks it and keeps the name."""
     with io.BufferedReader(Place(location).open(), 2**16) as file:
-        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP_MAGIC) else file
+        unpack = next((unpack for mark, unpack in _UNPACKERS.items() if file.peek().startswith(mark)), None)
+        yield unpack(file) if unpack else file
 
 
 def read_page_file(location: str) -> Found:
     try:
         with opened(location) as file:
             return Found(location, b"".join(_up_to_limit(file)))
-    except GZIP_ERRORS:
-        return Found(location, problem="broken-gzip: the file is cut off or damaged")
-    except OSError as error:
-        return Found(location, problem=f"unreadable-file: {type(error).__name__} while reading it")
+    except UNPACKING_ERRORS as error:
+        return Found(location, problem=problem_of(error))
 
 
-def _up_to_limit(file: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:
+def problem_of(error: Exception) -> str:
+    return f"unreadable-file: it is cut off or damaged, or cannot be opened ({type(error).__name__})"
+
+
+def _up_to_limit(file: io.BufferedReader) -> Iterator[bytes]:
     """A little more than a page may have, so that the parser refuses it."""
     size = 0
     while size <= MAX_SIZE and (block := file.read(2**19)):
@@ -76,6 +90,8 @@ def capture_of(found: Found) -> Capture:
     problem = found.problem
     if problem is None:
         try:
+            if found.is_from_api:
+                return capture | _api_question(found)
             document = Document(found.served)
             stated_time = datetime.fromisoformat(time) if (time := document.captured_at) else None
             return capture | _page(found, document) | Capture(fetched_at=found.captured_at or stated_time)
@@ -96,9 +112,26 @@ def _page(found: Found, document: Document) -> Capture:
             return _about(target.site, target.id) | Capture(outcome="missing", problem=str(error))
         raise
     if page.question_id and (problem := why_gone(document, page)):
-        return _about(page.site, page.question_id) | Capture(outcome="gone", verdict="gone", problem=problem)
+        return _tombstone(page.site, page.question_id, problem)
     if found.status != 200:
         raise PageError("error-page", "the page came with an error's status")
+    return _stored(found, page)
+
+
+def _api_question(found: Found) -> Capture:
+    if (item := api_question_in(found.served)) is None:
+        raise PageError("unsupported-markup", "the JSON is no question from the API")
+    if "body" not in item:
+        raise PageError("no-body", "the API's reply has no `body`; ask with a filter that includes it")
+    if "link" not in item and not found.url:
+        raise PageError("unknown-address", "the API's question has no `link`; name its site with --site")
+    page = read_api_question(item, found.url)
+    if page.moved and page.question_id:
+        return _tombstone(page.site, page.question_id, f"{page.moved.kind}: the API says that it has moved")
+    return _stored(found, page)
+
+
+def _stored(found: Found, page: Identity) -> Capture:
     return Capture(
         url=page.url,
         site=page.site,
@@ -110,6 +143,10 @@ def _page(found: Found, document: Document) -> Capture:
         sha256=hashlib.sha256(found.served).hexdigest(),
         body=compress_page(found.served),
     )
+
+
+def _tombstone(site: str, question_id: int, problem: str) -> Capture:
+    return _about(site, question_id) | Capture(outcome="gone", verdict="gone", problem=problem)
 
 
 def _about(site: str, question_id: int) -> Capture:

@@ -1,11 +1,12 @@
-"""Saved pages and WARC files -> raw_pages.
+"""Saved pages, WARC files and API replies -> raw_pages.
 
 The files are read twice: first for their ids, which are all that is shuffled, and then, only where an id
 is new or quarantined, for their bodies. So a second import writes just what has changed.
 """
 
+import math
 import uuid
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypedDict
@@ -14,8 +15,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.archives.pages.files import Found, capture_of, read_page_file
+from stackcorpus.archives.pages.forms import form_of
 from stackcorpus.archives.pages.mhtml import read_mhtml
 from stackcorpus.archives.pages.missing import confirm_missing
+from stackcorpus.archives.pages.replies import read_replies
 from stackcorpus.archives.pages.warc import read_warc
 from stackcorpus.captures import Capture
 from stackcorpus.lake import Lake
@@ -25,20 +28,23 @@ from stackcorpus.spark.boundary import Mapped, frame_of, map_rows
 from stackcorpus.tables import RAW_PAGES
 
 _PAGES_IN_A_TASK = 750
-_PAGES_IN_A_BATCH = 100
+_BYTES_IN_A_TASK = 8 * 2**20
+_PAGES_AT_ONCE = 100
 
 
 class Spot(TypedDict, total=False):
     location: str
     record: int  # Its number in the file.
     capture_id: str
+    site: str | None  # As --site gives it.
 
 
-def import_pages(lake: Lake, pages: Sequence[str], warcs: Sequence[str]) -> str:
-    """Append every capture that the lake does not have, in one commit, and return its batch id."""
+def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) -> str:
+    """Append every capture that the lake does not have, in one commit, and return its batch id.
+    `sizes` has the bytes of each file."""
     batch_id = f"import-{uuid.uuid4().hex}"
-    names = [Spot(location=name) for name in (*pages, *warcs)]
-    tasks = -(-len(pages) // _PAGES_IN_A_TASK) + len(warcs)
+    names = [Spot(location=name, site=site) for name in sizes]
+    tasks = min(len(sizes), math.ceil(sum(map(_share_of_a_task, sizes.items()))))
     files = frame_of(lake.spark, names, arrow_schema(Spot))
     has_quarantine = lake.exists(RAW_PAGES) and not _quarantined(lake).isEmpty()
     if has_quarantine:
@@ -48,16 +54,23 @@ def import_pages(lake: Lake, pages: Sequence[str], warcs: Sequence[str]) -> str:
     if lake.exists(RAW_PAGES):
         read = lake.read(RAW_PAGES).where(F.col("outcome") != "unreadable")
         spots = spots.join(read.select("capture_id"), "capture_id", "left_anti")
-    distinct = spots.groupBy("capture_id").agg(F.min(F.struct("location", "record")).alias("first"))
+    distinct = spots.groupBy("capture_id").agg(F.min(F.struct("location", "record", "site")).alias("first"))
     known = _quarantined(lake).groupBy("capture_id").agg(F.max("problem").alias("known_problem"))
     wanted = distinct.join(known, "capture_id", "left").select("first.*", "known_problem")
     ordered = wanted.repartition(tasks, "location").sortWithinPartitions("location")
-    captures = Mapped.by_rows(ordered, _captures, RAW_PAGES.schema, _PAGES_IN_A_BATCH)
+    captures = Mapped.by_rows(ordered, _captures, RAW_PAGES.schema, _PAGES_AT_ONCE)
     lake.append(RAW_PAGES, [captures.shaped_as(RAW_PAGES.schema, batch_id=batch_id)])
     if has_quarantine:
         _release_read_again(lake, batch_id)
     confirm_missing(lake, batch_id)
     return batch_id
+
+
+def _share_of_a_task(file: tuple[str, int]) -> float:
+    location, size = file
+    if form_of(location) in ("page file", "single-file save"):
+        return 1 / _PAGES_IN_A_TASK
+    return min(1, max(size / _BYTES_IN_A_TASK, 1 / _PAGES_IN_A_TASK))
 
 
 def _quarantined(lake: Lake) -> DataFrame:
@@ -67,7 +80,7 @@ def _quarantined(lake: Lake) -> DataFrame:
 def _release_changed_files(lake: Lake, files: DataFrame, tasks: int) -> None:
     """Drops the quarantine rows of what these files no longer hold. It goes first, since the same junk
     may lie in another file, which then needs a row of its own."""
-    # The `url` of such a row is the file, or "ADDRESS in FILE".
+    # The `url` of such a row is the file, or "PLACE in FILE".
     places = F.array("url", F.regexp_extract("url", r"(?s)^\S+ in (.*)", 1))
     rows = _quarantined(lake).select("capture_id", "batch_id", F.explode(places).alias("location"))
     present = _spots_in(files.join(rows, "location", "semi"), tasks)
@@ -91,25 +104,33 @@ def _spots_in(files: DataFrame, tasks: int) -> DataFrame:
     return map_rows(files.repartition(tasks), _spots, arrow_schema(Spot))
 
 
-def _read(location: str, only: Collection[int] | None = None) -> Iterable[tuple[int, Found]]:
+def _read(
+    location: str, site: str | None, only: Collection[int] | None = None
+) -> Iterable[tuple[int, Found]]:
     """What a file holds, each with its number in the file."""
-    name = location.lower().removesuffix(".gz")
-    if name.endswith(".warc"):
-        return read_warc(location, only)
-    return [(0, read_mhtml(location) if name.endswith((".mht", ".mhtml")) else read_page_file(location))]
+    match form_of(location):
+        case "WARC file":
+            return read_warc(location, only)
+        case "API file":
+            numbered = enumerate(read_replies(location, site))
+            return ((number, found) for number, found in numbered if only is None or number in only)
+        case "single-file save":
+            return [(0, read_mhtml(location))]
+        case _:
+            return [(0, read_page_file(location))]
 
 
 def _spots(files: Iterator[Row]) -> Iterator[Spot]:
     for file in files:
         location = file["location"]
-        for record, found in _read(location):
-            yield Spot(location=location, record=record, capture_id=found.capture_id)
+        for record, found in _read(location, file["site"]):
+            yield Spot(location=location, record=record, capture_id=found.capture_id, site=file["site"])
 
 
 def _captures(spots: Iterator[Row]) -> Iterator[Capture]:
-    for location, group in groupby(spots, itemgetter("location")):
+    for (location, site), group in groupby(spots, itemgetter("location", "site")):
         known = {spot["record"]: spot["known_problem"] for spot in group}
-        for record, found in _read(location, known):
+        for record, found in _read(location, site, known):
             capture = capture_of(found)
             if capture["outcome"] != "unreadable" or capture["problem"] != known[record]:
                 yield capture

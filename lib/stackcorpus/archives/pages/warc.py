@@ -11,7 +11,7 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParser
 
-from stackcorpus.archives.pages.files import GZIP_ERRORS, Found, error_page, opened
+from stackcorpus.archives.pages.files import UNPACKING_ERRORS, Found, error_page, opened
 from stackcorpus.archives.pages.tombstones import question_at
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.network.urls import Target, target_of
@@ -61,7 +61,7 @@ class _Strict:
     def read(self, size: int = -1) -> bytes:
         try:
             return bytes(self._file.read(size))
-        except GZIP_ERRORS as error:
+        except UNPACKING_ERRORS as error:
             raise _CutOff from error
 
 
