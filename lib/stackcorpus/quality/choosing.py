@@ -1,13 +1,18 @@
 """Applies the filters to the rows of `threads`. A thread that they leave out stays, to be counted."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.release.filters import Filters, Question, filter_reason, site_reason
+from stackcorpus.tables import RECORD_SCHEMA
 
 FILTERED = "filtered"
+OWN_STEP = "own-step"  # The reason for what a user's step drops.
+ADDED = "added"  # The struct of the columns that it adds, whose names may be those of ours.
+Prepare = Callable[[DataFrame], DataFrame]  # Changes rows of `threads` after they are chosen.
 _OF_SITES = {"site", "exclude_site", "meta"}
 _ALL_FILTERED = f"""transform(losses, loss -> named_struct(
     'kind', loss.kind, 'fate', 'held_back', 'reason', '{FILTERED}', 'count', loss.count, 'detail', loss.detail
@@ -39,6 +44,11 @@ def held_back(threads: DataFrame, condition: Column, reason: str) -> DataFrame:
     return threads.withColumns(
         {name: F.when(condition, value).otherwise(F.col(name)) for name, value in instead.items()}
     )
+
+
+def record_columns(threads: DataFrame) -> list[str]:
+    """The columns that ship."""
+    return [*RECORD_SCHEMA.names, *([f"{ADDED}.*"] if ADDED in threads.columns else [])]
 
 
 def _fails(filters: Filters) -> Column:

@@ -9,12 +9,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.quality.breaches import THREAD_LINK
-from stackcorpus.quality.choosing import FILTERED
+from stackcorpus.quality.choosing import FILTERED, OWN_STEP
 from stackcorpus.quality.survey import ships
 
 COLUMNS = ("site", "question_id", "link", "kind", "count", "reason", "detail")
 # What was forgotten must not be named. The others are no loss, and can outnumber the corpus.
-_ONLY_IN_THE_LEDGER = ("forgotten", "superseded", "seen-twice", FILTERED)
+_ONLY_IN_THE_LEDGER = ("forgotten", "superseded", "seen-twice", FILTERED, OWN_STEP)
 _COMMENTS = "aggregate(answers, comments_{0}, (so_far, answer) -> so_far + answer.comments_{0})"
 _PARTIAL_THREAD = f"""named_struct(
     'kind', 'questions', 'fate', 'held_back', 'reason', reason, 'count', 1L,

@@ -24,6 +24,7 @@ from stackcorpus.quality.breaches import breaches, column_of, examples, posts_of
 from stackcorpus.quality.gate import Failure
 from stackcorpus.quality.promises import PROMISES, SUITES
 from stackcorpus.quality.settings import read_expectations
+from stackcorpus.tables import RECORD_SCHEMA
 
 NOT_EMPTY = "threads.not_empty"
 Result = ExpectationValidationResult
@@ -84,8 +85,8 @@ def run_suites(
     rates: Mapping[str, Rate],
     own: Mapping[str, Expectation],
 ) -> Outcome:
-    """`threads` has the record's columns. The three suites share one validation, and so one pass."""
-    found = breaches(threads, include_partial, math_sites)
+    """`threads` has the columns that ship. The three suites share one validation, and so one pass."""
+    found = breaches(threads.select(*RECORD_SCHEMA.names), include_partial, math_sites)
     expectations = {
         NOT_EMPTY: _expect("expect_table_row_count_to_be_between", "The release is not empty.", min_value=1)
     }

@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import counted
 from stackcorpus.quality.breaches import EXAMPLES, THREAD_LINK
-from stackcorpus.quality.choosing import FILTERED, chosen
+from stackcorpus.quality.choosing import FILTERED, OWN_STEP, Prepare, chosen, record_columns
 from stackcorpus.quality.data_docs import data_docs
 from stackcorpus.quality.gate import Failure, setting_for, site_failures
 from stackcorpus.quality.losses import COLUMNS, loss_list
@@ -20,7 +20,6 @@ from stackcorpus.quality.survey import KINDS, Survey, ships, take_survey
 from stackcorpus.release.manifest import as_json
 from stackcorpus.release.summary import PARTIAL_REASONS, by_reason
 from stackcorpus.storage import Place
-from stackcorpus.tables import RECORD_SCHEMA
 
 REPORT = "report.json"
 FEWEST_ALTERED = 5
@@ -106,12 +105,18 @@ class Validation:
         )
 
 
-def validate(threads: DataFrame, settings: ValidateSettings, math_sites: Sequence[str] = ()) -> Validation:
+def validate(
+    threads: DataFrame,
+    settings: ValidateSettings,
+    math_sites: Sequence[str] = (),
+    prepare: Prepare | None = None,
+) -> Validation:
     """`threads` has the columns of the `threads` table, and was converted with these `math_sites`."""
     own = own_expectations(settings.expectations)
     threads = chosen(threads, settings)
+    threads = prepare(threads) if prepare else threads
     survey = take_survey(threads, settings.include_partial)
-    shipping = threads.where(ships(settings.include_partial)).select(*RECORD_SCHEMA.names)
+    shipping = threads.where(ships(settings.include_partial)).select(*record_columns(threads))
     outcome = run_suites(shipping, settings.include_partial, math_sites, _rates(survey, settings), own)
     for failure in outcome.failures:
         if failure.check == NOT_EMPTY:
@@ -150,8 +155,8 @@ def _explain_emptiness(failure: Failure, survey: Survey) -> None:
     failure.message = "No thread would ship."
     remedies = [f"Held back: {by_reason(held)}."] if held else []
     remedies += [f"Quarantined: {by_reason(quarantined)}."] if quarantined else []
-    if FILTERED in held:
-        remedies.append("Loosen the filters.")
+    if held.keys() & {FILTERED, OWN_STEP}:
+        remedies.append("Loosen the filters, or your step.")
     if held.keys() & PARTIAL_REASONS:
         remedies.append("`fetch` completes partial threads; --include-partial ships them as they are.")
     failure.remedy = " ".join(remedies) or "Run `fetch` or `import`, then `build`."

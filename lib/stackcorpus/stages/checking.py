@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
 from stackcorpus.model.site_size import SiteSize
+from stackcorpus.quality.choosing import Prepare
 from stackcorpus.quality.license_audit import audit_licenses, listing_only
 from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.quality.shrinkage import new_sizes, shrinkage_failures, site_sizes
@@ -28,7 +29,12 @@ class Checked:
 
 
 def check_lake(
-    lake: Lake, settings: ValidateSettings, *, out: str | None = None, sample: DataFrame | None = None
+    lake: Lake,
+    settings: ValidateSettings,
+    *,
+    out: str | None = None,
+    sample: DataFrame | None = None,
+    prepare: Prepare | None = None,
 ) -> Checked:
     """A `sample` stands in for the table. It is no release of the lake, so its size is of no interest."""
     version, table = pinned_threads(lake)
@@ -40,7 +46,7 @@ def check_lake(
         audit = pool.submit(audit_licenses, posts)
         measured = pool.submit(lambda: (recorded_sizes(lake), site_sizes(table))) if sample is None else None
         conversion = conversion_settings(lake)
-        validation = validate(table if sample is None else sample, settings, conversion.math_sites)
+        validation = validate(table if sample is None else sample, settings, conversion.math_sites, prepare)
     validation.license_audit = listing_only(audit.result(), validation.shipping)
     if not measured:
         return Checked(version, conversion, validation, [])

@@ -13,6 +13,7 @@ from stackcorpus.settings import LakeSettings
 from stackcorpus.stages.assemble import assemble, read_forgotten, write_threads
 from stackcorpus.stages.freshness import require_current_posts, threads_are_current
 from stackcorpus.stages.license import with_license
+from stackcorpus.stages.own_step import Step
 from stackcorpus.stages.settings import (
     BuildSettings,
     ConvertSettings,
@@ -26,7 +27,7 @@ from stackcorpus.stages.validate import loading_checks
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES
 
 
-def run_build(settings: BuildSettings) -> None:
+def run_build(settings: BuildSettings, own_step: Step | None = None) -> None:
     check_out(settings)
     lake = open_lake(settings)
     with holding(lake, "build"):
@@ -35,7 +36,7 @@ def run_build(settings: BuildSettings) -> None:
 
         from stackcorpus.stages.publish import publish_threads
 
-        publish_threads(lake, settings)
+        publish_threads(lake, settings, own_step=own_step)
 
 
 def update_threads(lake: Lake, settings: TransformSettings | None = None) -> None:

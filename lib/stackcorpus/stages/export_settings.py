@@ -10,7 +10,10 @@ from stackcorpus.settings import POSITIONAL, Location, SparkSettings
 
 
 class ExportSettings(OutputSettings, ValidateSettings):
-    pass
+    redact: bool = Field(
+        False,
+        description="mask credentials, e-mail and IP addresses as the views do, and leave out reputation",
+    )
 
 
 class VerifySettings(SparkSettings):

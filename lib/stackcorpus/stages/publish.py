@@ -8,9 +8,9 @@ from pyspark.sql import DataFrame
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
-from stackcorpus.model.record import Thread
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.progress import counted, step
+from stackcorpus.quality.choosing import record_columns
 from stackcorpus.quality.validation import Validation
 from stackcorpus.release.card import thread_card
 from stackcorpus.release.collection import THREADS, count_faults
@@ -20,9 +20,10 @@ from stackcorpus.release.writer import ReleaseWriter
 from stackcorpus.stages.checking import Checked, check_lake
 from stackcorpus.stages.export_settings import ExportSettings
 from stackcorpus.stages.last_release import record_sizes
+from stackcorpus.stages.own_step import Step
+from stackcorpus.stages.preparation import changes_made, collection_for, preparing
 from stackcorpus.stages.provenance import input_versions, origins
 from stackcorpus.storage import Place
-from stackcorpus.tables import RECORD_SCHEMA
 
 ExtraFiles = Callable[[Manifest], Mapping[str, bytes]]
 
@@ -32,21 +33,26 @@ def publish_threads(
     settings: ExportSettings,
     threads: DataFrame | None = None,
     extra_files: ExtraFiles | None = None,
+    own_step: Step | None = None,
 ) -> Manifest:
     """Validate, write, read back, publish, and print the summary. --out is untouched unless the gate opens.
 
     `threads` is a sample that stands in for the table. It must give the same rows each time it is evaluated.
     """
-    with ReleaseWriter(settings) as writer:
+    with (
+        ReleaseWriter(settings) as writer,
+        preparing(lake, settings, own_step, is_sample=threads is not None) as prepare,
+    ):
         with step("Validating"), ThreadPoolExecutor(2) as pool:
             sources, versions = pool.submit(origins, lake, settings), pool.submit(input_versions, lake)
-            checked = check_lake(lake, settings, out=settings.out, sample=threads)
+            checked = check_lake(lake, settings, out=settings.out, sample=threads, prepare=prepare)
         validation = checked.validation
         if validation.failures:
             raise validation.refusal(validation.leave_report())
 
         with step("Writing the release") as result:
             manifest = _started_manifest(settings, checked, sources.result(), versions.result())
+            manifest |= changes_made(validation.shipping, settings, own_step)
             manifest = _write(writer, manifest, validation, extra_files)
             result.append(counted(len(manifest["shards"]), "shard"))
         record_sizes(lake, checked.sizes)
@@ -75,14 +81,15 @@ def _write(
         "concat('site=', site) AS folder",
         "question_id AS position",
         "line_bytes",
-        f"struct({', '.join(RECORD_SCHEMA.names)}) AS record",
+        f"struct({', '.join(record_columns(validation.threads))}) AS record",
     )
-    manifest = manifest | writer.write({THREADS: rows})
+    collection = collection_for(validation.threads)
+    manifest = manifest | writer.write({collection: rows})
     if faults := count_faults(manifest):
         raise StackcorpusError(f"The files are not what was validated. {faults[0]}")
     files: dict[str, bytes | Iterable[bytes]] = {
         "README.md": thread_card(manifest),
-        "schema.json": as_json(json_schema(Thread)),
+        "schema.json": as_json(json_schema(collection.shape)),
         **{f"quality/{name}": content for name, content in validation.files().items()},
         **(extra_files(manifest) if extra_files else {}),
     }
