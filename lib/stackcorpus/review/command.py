@@ -15,6 +15,7 @@ from stackcorpus.review.settings import SampleSettings
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.stages.commands import update_threads
 from stackcorpus.stages.conversion_settings import conversion_settings
+from stackcorpus.stages.redaction import redact
 from stackcorpus.storage import Place
 from stackcorpus.tables import THREADS
 
@@ -58,6 +59,8 @@ def run_sample(settings: SampleSettings) -> None:
     sites = {pick.site for pick in sample.picks}
     as_shipped = {"include_partial": has_partial, "site": tuple(s for s in settings.site if s in sites)}
     threads = frame_of(lake.spark, sample.threads, THREADS.schema).coalesce(1)
+    for thread in sample.threads if settings.redact else ():
+        redact(thread)  # For the report, which then shows no source for a post that has a mask.
     publish_threads(lake, settings.model_copy(update=as_shipped), threads, extra_files)
 
     corpus = sample.survey.total

@@ -6,11 +6,12 @@ from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import counted, step
 from stackcorpus.release.folder import UNFINISHED, drafts_in
 from stackcorpus.release.manifest import MANIFEST, listed_files
-from stackcorpus.release.reader import open_release
+from stackcorpus.release.reader import open_release, read_records
 from stackcorpus.release.summary import seal_line
 from stackcorpus.release.verify import MISCOUNTED, check_folder, manifest_faults, refuse, shard_faults
 from stackcorpus.spark.session import spark_session
 from stackcorpus.stages.export_settings import VerifySettings
+from stackcorpus.stages.redaction import unredacted
 from stackcorpus.storage import Place
 
 # For each kind of manifest, the module that has its `collections` and its `check`.
@@ -32,9 +33,11 @@ def run_verify(settings: VerifySettings) -> None:
         faults = shard_faults(spark, root, manifest["shards"], verifier.collections(manifest))
     # A miscounted shard can still be read, and the promises may then name the thread that was changed.
     refuse(root, [fault for fault in faults if not fault.endswith(MISCOUNTED)])
+    is_redacted = manifest.get("settings", {}).get("redact")
     with step("Checking the promises"):
         faults = [
             *verifier.check(spark, settings.dir, manifest, settings.expectations),
+            *(unredacted(read_records(spark, settings.dir)) if is_redacted else ()),
             *faults,
             *manifest_faults(manifest),
         ]
