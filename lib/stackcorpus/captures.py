@@ -51,6 +51,7 @@ class Capture(TypedDict, total=False):
     generation: str | None
     sha256: str | None  # Of the bytes as served.
     body: bytes | None  # Compressed; read it with `page_bytes`.
+    is_reduced: bool | None  # After an erasure, `body` is only a JSON list of the page's remaining posts.
 
     # The rest is written by `fetch` alone: what each attempt cost, and what is left to fetch.
     requests: int | None  # HTTP requests behind this row: redirects add to it.

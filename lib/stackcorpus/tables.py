@@ -14,9 +14,12 @@ from stackcorpus.model.posts import Origin, Post
 from stackcorpus.model.record import Thread
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.model.site_size import SiteSize
+from stackcorpus.network.sites import RENAMED
 
-# Format 2 only adds columns and tables, so an older table is read with nulls and upgraded by its next write.
+# Format 2 adds columns and renames two sites. `Lake` reads an older table as if it had been upgraded,
+# and upgrades it before its next write.
 FORMAT_VERSION = 2
+RENAMED_SINCE_FORMAT_1 = {name: RENAMED[name] for name in ("materials", "br")}
 _FORMAT_PROPERTY = "stackcorpus.format"
 FORMAT_STAMP = {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
 
@@ -69,6 +72,8 @@ class ForgetRequest:
     site: str
     kind: str  # question, answer, comment, user (the name alone) or user-posts
     id: int
+    name_digests: list[str] | None  # They find a user's name in a text once the name itself is gone.
+    erased_at: str | None
 
 
 @dataclass
@@ -104,3 +109,6 @@ RAW_DUMPS = Table(
 # The rows of superseded pages, without their bodies.
 RETIRED = Table("crawl_retired", pa.schema(f for f in RAW_PAGES.schema if f.name != "body"), RAW_PAGES.keys)
 RUNS = Table("crawl_runs", arrow_schema(CrawlRun))
+
+# Those that outlast a command.
+TABLES = (RAW_PAGES, RAW_DUMPS, POSTS, THREADS, FORGOTTEN, CONVERSION, RELEASED, RETIRED, RUNS)

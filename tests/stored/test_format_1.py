@@ -3,7 +3,7 @@
 import json
 
 from stackcorpus.lake import Lake
-from stackcorpus.tables import POSTS
+from stackcorpus.tables import FORGOTTEN, POSTS
 from support.commands import stackcorpus, threads_in
 from support.dump_writer import write_dump
 from support.stored import stored
@@ -38,3 +38,14 @@ def test_conversion_settings_that_it_did_not_record_are_asked_for(spark, tmp_pat
     assert "--math-sites" in stackcorpus("convert", "--lake", lake.location, status=2)
     stackcorpus("convert", "--lake", lake.location, "--math-sites", "none")
     assert "nothing has changed" in stackcorpus("convert", "--lake", lake.location)
+
+
+def test_a_site_that_it_stored_under_an_old_name_gets_todays(spark, tmp_path):
+    lake = Lake(spark, str(stored("lake", tmp_path)))
+    spark.sql(f"UPDATE {lake.sql_name(FORGOTTEN)} SET site = 'materials.meta.stackexchange.com'")
+    for is_upgraded in (False, True):
+        assert lake.is_of_an_older_format(FORGOTTEN) != is_upgraded
+        assert [row.site for row in lake.read(FORGOTTEN).collect()] == [
+            "mattermodeling.meta.stackexchange.com"
+        ]
+        lake.append(FORGOTTEN, [])

@@ -4,6 +4,7 @@ import pyarrow as pa
 
 from stackcorpus.tables import POSTS
 from stackcorpus.threads.arrow_assembly import assemble_batches
+from stackcorpus.threads.forgetting import Requests
 
 SITE = "cooking.stackexchange.com"
 DAY = 86_400 * 10**6
@@ -20,7 +21,7 @@ SCHEMA = pa.schema(
 
 def assembled(rows, forgotten=None, batch_rows=None):
     table = pa.Table.from_pylist([row | {"group": row["question_id"] or 0} for row in rows], SCHEMA)
-    batches = assemble_batches(table.to_batches(batch_rows), {SITE: forgotten} if forgotten else {})
+    batches = assemble_batches(table.to_batches(batch_rows), Requests({SITE: forgotten} if forgotten else {}))
     return [thread for batch in batches for thread in batch.to_pylist()]
 
 

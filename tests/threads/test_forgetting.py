@@ -1,7 +1,8 @@
 import pytest
 
-from stackcorpus.threads.forgetting import Forgotten
-from stackcorpus.threads.names import without_names
+from stackcorpus.network.mathjax import Delimiters
+from stackcorpus.threads.forgetting import Forgotten, Requests
+from stackcorpus.threads.names import digest_of, spellings_of, without_names
 from support.rows import SITE, answer, assemble_thread, comment, question
 
 
@@ -68,7 +69,7 @@ def test_others_no_longer_name_a_forgotten_user(kind, body, expected):
 
 
 def test_a_name_inside_a_formula_stays():
-    assert without_names("$Max$ by Max", "math.stackexchange.com", ["Max"], [8]) == "$Max$ by [deleted]"
+    assert without_names("$Max$ by Max", Delimiters.DOLLAR, ["Max"]) == "$Max$ by [deleted]"
 
 
 def test_a_user_stays_forgotten_after_their_account_is_deleted():
@@ -76,3 +77,56 @@ def test_a_user_stays_forgotten_after_their_account_is_deleted():
     forgotten.add("user-posts", 8)
     thread = assemble_thread([question(answers=1), answer(2, user_id=None, author_name="user8")], forgotten)
     assert (thread["status"], thread["answers"]) == ("whole", [])
+
+
+FLAIR = (
+    f'![profile for Sample Helper at Cooking](https://{SITE}/users/flair/8.png "profile for Sample Helper")'
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"[{FLAIR}](https://{SITE}/users/8/sample-helper)", "[deleted]"),
+        (f"Mine: {FLAIR}", "Mine: [deleted]"),
+        (f"[{FLAIR}](https://{SITE}/questions/6)", f"[[deleted]](https://{SITE}/questions/6)"),
+        (f"See [A secret \\[closed\\]](https://{SITE}/questions/5/a-secret).", "See [deleted]."),
+        (f'See [A secret [closed]](http://{SITE}/questions/5/a-secret/7#7 "A secret")', "See [deleted]"),
+        (
+            f"See https://{SITE}/q/5/3, or <https://{SITE}/questions/5/a-secret>.",
+            "See [deleted], or [deleted].",
+        ),
+        (f"See [another](https://{SITE}/questions/55/another)", None),
+        ("See [another](https://superuser.com/questions/5/another)", None),
+        (f"`https://{SITE}/questions/5`", None),
+    ],
+)
+def test_no_site_links_to_what_is_forgotten(body, expected):
+    requests = Requests()
+    requests.add(SITE, "question", 5)
+    requests.add(SITE, "user", 8)
+    assert requests.without_links(body, "cooking.meta.stackexchange.com") == (expected or body)
+
+
+def test_a_network_profile_loses_the_name_in_its_text_and_its_slug():
+    body = "[profile for Sample Helper](https://stackexchange.com/users/77/sample-helper)"
+    expected = "[profile for [deleted]](https://stackexchange.com/users/77)"
+    assert thread_without("user", 8, body)["body_markdown"] == expected
+
+
+@pytest.mark.parametrize("name", ["Sample Helper", "s_helper*", "Jo", "山田 太郎"])
+def test_digests_keep_a_name_out_that_the_lake_no_longer_has(name):
+    escaped = name.replace("_", r"\_").replace("*", r"\*")
+    body = f"@{escaped.replace(' ', '').upper()}, as ({escaped}) says: x@{escaped}. `{name}` Joe"
+
+    def shipped(signature, digests):
+        forgotten = Forgotten()
+        forgotten.add("user", 8, digests)
+        rows = [question(answers=1, body_markdown=body), answer(2, **signature)]
+        return assemble_thread(rows, forgotten)["body_markdown"]
+
+    expected = shipped({"user_id": 8, "author_name": name}, [])
+    assert expected.startswith("@[deleted], ") and expected.endswith(f"x@[deleted]. `{name}` Joe")
+    digests = set(map(digest_of, spellings_of(name)))
+    assert shipped({"user_id": 8, "author_name": None}, digests) == expected
+    assert shipped({"user_id": None, "author_name": "user8"}, digests) == expected

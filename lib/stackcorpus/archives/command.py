@@ -9,6 +9,7 @@ from stackcorpus.archives.pages.importing import batch_contents, import_pages
 from stackcorpus.archives.pages.superseded import delete_superseded
 from stackcorpus.archives.settings import ImportSettings
 from stackcorpus.lake import Appendable, Lake, open_lake
+from stackcorpus.lake.forgotten import brought_back
 from stackcorpus.lake.locking import holding
 from stackcorpus.progress import counted, step
 from stackcorpus.settings import is_folder
@@ -33,7 +34,7 @@ def run_import(settings: ImportSettings) -> None:
 
 
 def _import(settings: ImportSettings, inputs: Inputs) -> None:
-    lake = _open(settings)
+    lake, batch_id = _open(settings), None
     if inputs.dumps:
         with step(f"Reading {counted(len(inputs.dumps), 'dump')}"):
             sites = import_dumps(lake, inputs.dumps, replace=settings.replace)
@@ -41,8 +42,11 @@ def _import(settings: ImportSettings, inputs: Inputs) -> None:
             print(*lines, sep="\n  ")
     if inputs.pages:
         with step(f"Reading {_files(inputs)}"):
-            lines = _import_pages(lake.with_spark(), inputs, settings.site)
+            batch_id = import_pages(lake.with_spark(), inputs.pages, settings.site)
+            lines = _settle_pages(lake.with_spark(), inputs, batch_id)
         print(*lines, sep="\n  ")
+    for line in brought_back(lake, new_batches=batch_id):
+        print(line)
     for reason, files in inputs.skipped.items():
         print(f"Skipped {counted(len(files), 'file')}: {reason} ({'such as ' * (len(files) > 1)}{files[0]})")
     print(f"Next: stackcorpus build --lake {settings.lake} --out DIR")
@@ -62,8 +66,8 @@ def _files(inputs: Inputs) -> str:
     return " and ".join(counted(count, form) for form, count in forms.items() if form)
 
 
-def _import_pages(lake: Lake, inputs: Inputs, site: str | None) -> list[str]:
-    contents = batch_contents(lake, import_pages(lake, inputs.pages, site))
+def _settle_pages(lake: Lake, inputs: Inputs, batch_id: str) -> list[str]:
+    contents = batch_contents(lake, batch_id)
     new = sum(group.pages for group in contents)
     lines = [f"{_files(inputs)}: {counted(new, 'new capture')}"]
     for outcome, kind, reason, count, example in contents:

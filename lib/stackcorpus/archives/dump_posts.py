@@ -122,7 +122,7 @@ def _of_any_row() -> dict[str, Column]:
     )
     author = F.expr("array_max(filter(authors, author -> author.id = user_id))")
     as_stored = ("site", "batch_id", "snapshot_date", "post_id", "creation_date", "user_id", "last_edit_date")
-    return {name: F.col(name) for name in as_stored} | {
+    return {name: F.col(name) for name in (*as_stored, "erasure")} | {
         "source": F.lit("dump"),
         "kind": kind,
         "question_id": question_id,

@@ -79,6 +79,11 @@ COMMANDS = {
         "stages.settings:ForgetSettings",
         "stages.forget:run_forget",
     ),
+    "clean": Command(
+        "free the lake's unneeded files, and erase what is forgotten",
+        "stages.settings:CleanSettings",
+        "stages.clean:run_clean",
+    ),
     "views": Command(
         "make pre-training, chat and preference data from a release",
         "views.settings:ViewsSettings",

@@ -8,9 +8,11 @@ from stackcorpus.crawl.meter import Meter, by_kind, by_reason, retried_and_bille
 from stackcorpus.crawl.settings import ALL, FetchSettings
 from stackcorpus.crawl.summary import coverage_line
 from stackcorpus.crawl.transport.api import Api
-from stackcorpus.crawl.transport.credentials import find_token
+from stackcorpus.crawl.transport.credentials import Token, find_token
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.lake import open_lake
+from stackcorpus.lake import Lake, open_lake
+from stackcorpus.lake.forgotten import brought_back
+from stackcorpus.lake.locking import holding
 from stackcorpus.progress import console, counted
 from stackcorpus.tables import RAW_PAGES
 
@@ -23,6 +25,11 @@ def run_fetch(settings: FetchSettings, *, token: str | None = None) -> None:
     settings.check_lake(create=True)
     sites = Api(settings).sites() if ALL in settings.site else settings.site
     lake = open_lake(settings, create=True)
+    with holding(lake, "fetch"):
+        _fetch(lake, settings, sites, credential)
+
+
+def _fetch(lake: Lake, settings: FetchSettings, sites: list[str], credential: Token | None) -> None:
     lease = Lease(lake, settings, sites)
     try:
         frontier = Frontier(lake, settings, sites, lease.run_id)
@@ -37,6 +44,8 @@ def run_fetch(settings: FetchSettings, *, token: str | None = None) -> None:
     finally:
         lease.close()
     _report(frontier, crawler.meter)
+    for line in brought_back(lake, new_batches=lease.run_id):
+        print(line)
     if not is_finished:
         print(f"Stopped at --max-requests, with {lease.spent:,} spent on this lake. Raise it to go on.")
     if failed := crawler.meter.failed.total():

@@ -1,9 +1,9 @@
 """The Delta tables, in a folder, on an object store or in a catalogue's schema."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -15,7 +15,7 @@ from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
 from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
 from stackcorpus.spark.session import is_on_this_machine, spark_session
 from stackcorpus.storage import Place
-from stackcorpus.tables import FORMAT_STAMP, FORMAT_VERSION, Table
+from stackcorpus.tables import FORMAT_STAMP, FORMAT_VERSION, RENAMED_SINCE_FORMAT_1, Table
 
 if TYPE_CHECKING:
     from stackcorpus.lake.folder_table import FolderTable
@@ -35,6 +35,17 @@ def sql_text(text: str) -> str:
 
 def _quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
+
+
+def _renaming(columns: Collection[str]) -> dict[str, str]:
+    """SQL for the columns in which format 1 may call a site by its old name."""
+    renamed = {name: name for name in ("site", "url") if name in columns}
+    for old, new in RENAMED_SINCE_FORMAT_1.items():
+        renamed = {
+            name: f"regexp_replace({sql}, '^(https://)?{old}[.]', '$1{new}.')"
+            for name, sql in renamed.items()
+        }
+    return renamed
 
 
 class Appendable(Protocol):
@@ -86,6 +97,8 @@ class Lake:
         added = {
             f.name: F.lit(None).cast(f.dataType) for f in spark_schema(table.schema) if f.name not in stored
         }
+        if self.is_of_an_older_format(table):
+            added |= {name: F.expr(sql) for name, sql in _renaming(stored).items()}
         return rows.withColumns(added) if added else rows
 
     def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
@@ -101,16 +114,27 @@ class Lake:
             return max(commits_in_log(self.location, table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
 
+    def detail(self, table: Table) -> Any:
+        return self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
+
+    def last_change(self, table: Table) -> int | None:
+        """The last version that changed the rows. Compacting a table or freeing its files does not."""
+        return int(self._last_change(table).version) if self.exists(table) else None
+
     def last_edit(self, table: Table) -> str | None:
         """Names the table's last change of rows, unless `append` or `overwrite` made it."""
         if not self.exists(table) or self.is_of_an_older_format(table):
             return None
+        last = self._last_change(table)
+        is_edit = last.changes_rows and last.userMetadata != SIGNATURE["userMetadata"]
+        return f"{last.operation} in version {last.version}" if is_edit else None
+
+    def _last_change(self, table: Table) -> Any:
+        """Its entry in the history. If there is none, the oldest entry stands in."""
         history = self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}")
-        changes = history.where((F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS))
-        last = changes.orderBy(F.desc("version")).first()
-        if last is None or last.userMetadata == SIGNATURE["userMetadata"]:
-            return None
-        return f"{last.operation} in version {last.version}"
+        changes_rows = (F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS)
+        rank = F.when(changes_rows, F.col("version")).otherwise(-F.col("version"))
+        return history.withColumn("changes_rows", changes_rows).orderBy(rank.desc()).first()
 
     def append(self, table: Table, rows: Rows) -> None:
         self._write(table, rows, "append")
@@ -139,14 +163,34 @@ class Lake:
             filesystem, path = folder.resolve()
             filesystem.delete_dir(path)
 
+    def update(self, table: Table, values: Mapping[str, str], where: str) -> None:
+        """`values` and `where` are SQL."""
+        if self.exists(table):
+            self._upgrade(table)
+            assignments = ", ".join(f"{name} = {sql}" for name, sql in values.items())
+            self.spark.sql(f"UPDATE {self.sql_name(table)} SET {assignments} WHERE {where}").collect()
+
     def delete_matching(self, table: Table, doomed: DataFrame) -> int:
         """Delete the rows that equal one of `doomed` in all its columns. `doomed` is broadcast."""
-        view = f"doomed_{uuid.uuid4().hex}"
-        same = " AND ".join(f"stored.{column} = doomed.{column}" for column in doomed.columns)
-        doomed.hint("broadcast").createTempView(view)
+        same = " AND ".join(f"stored.{column} = given.{column}" for column in doomed.columns)
+        return self._merge(table, doomed, same, "THEN DELETE")
+
+    def update_matching(self, table: Table, rows: DataFrame, keys: Sequence[str]) -> int:
+        """Give the stored rows with these keys the other columns of `rows`. Returns how many changed."""
+        self._upgrade(table)
+        values = [column for column in rows.columns if column not in keys]
+        same_keys, same_values = (
+            " AND ".join(f"stored.{c} <=> given.{c}" for c in some) for some in (keys, values)
+        )
+        assignments = ", ".join(f"{column} = given.{column}" for column in values)
+        return self._merge(table, rows, same_keys, f"AND NOT ({same_values}) THEN UPDATE SET {assignments}")
+
+    def _merge(self, table: Table, rows: DataFrame, on: str, action: str) -> int:
+        view = f"given_{uuid.uuid4().hex}"
+        rows.hint("broadcast").createTempView(view)
         try:
-            merge = f"MERGE INTO {self.sql_name(table)} AS stored USING {view} AS doomed ON {same}"
-            return int(self.spark.sql(f"{merge} WHEN MATCHED THEN DELETE").collect()[0].num_deleted_rows)
+            merge = f"MERGE INTO {self.sql_name(table)} AS stored USING {view} AS given ON {on}"
+            return int(self.spark.sql(f"{merge} WHEN MATCHED {action}").collect()[0].num_affected_rows)
         finally:
             self.spark.catalog.dropTempView(view)
 
@@ -157,7 +201,7 @@ class Lake:
     def compact_if_fragmented(self, table: Table) -> None:
         """For a table that each run adds a few files to. It is quick to ask, and rarely needed."""
         if self.exists(table):
-            detail = self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
+            detail = self.detail(table)
             if detail.numFiles > _SPARE_FILES + detail.sizeInBytes // _SMALL_FILE_BYTES:
                 self.compact(table)
 
@@ -202,14 +246,19 @@ class Lake:
         self.spark.sql(f"ALTER TABLE {self.sql_name(table)} SET TBLPROPERTIES ({pairs})").collect()
 
     def _upgrade(self, table: Table) -> None:
-        """Give a table of an older format today's stamp, and the columns that it lacks."""
-        if self.is_of_an_older_format(table):
-            self.set_properties(table, FORMAT_STAMP)
-            self._formats[table.name] = FORMAT_VERSION
+        """Bring a table of an older format up to today's. The stamp comes last, so a kill is harmless."""
         stored = self.spark.sql(f"SELECT * FROM {self.sql_name(table)}").columns
         if added := [f for f in spark_schema(table.schema) if f.name not in stored]:
             columns = ", ".join(f"{_quoted(f.name)} {f.dataType.simpleString()}" for f in added)
             self.spark.sql(f"ALTER TABLE {self.sql_name(table)} ADD COLUMNS ({columns})").collect()
+        if self.is_of_an_older_format(table):
+            if renaming := _renaming(stored):
+                values = ", ".join(f"{name} = {sql}" for name, sql in renaming.items())
+                self.spark.sql(
+                    f"UPDATE {self.sql_name(table)} SET {values} WHERE site != {renaming['site']}"
+                ).collect()
+            self.set_properties(table, FORMAT_STAMP)
+            self._formats[table.name] = FORMAT_VERSION
 
     def _create(self, table: Table, rows: DataFrame) -> None:
         """One commit holds the first rows and the format stamp, so no table is ever without it."""

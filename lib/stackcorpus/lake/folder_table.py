@@ -51,7 +51,7 @@ class FolderTable:
         )
 
     def rows_having(self, column: str, others: Sequence[str]) -> list[Row]:
-        if self._stored is None:
+        if self._stored is None or column not in (field.name for field in self._stored.schema().fields):
             return []
         with self._naming("read"):
             disk = fs.SubTreeFileSystem(str(self._folder), fs.LocalFileSystem())

@@ -43,6 +43,7 @@ class DumpRow(TypedDict):
 
     revision: str | None
     detail: str | None  # The revision that a rollback restores, or the number of a close reason.
+    erasure: str | None  # As in `posts`.
     originals: str | None  # The ids that a closure names, with commas between them.
 
 

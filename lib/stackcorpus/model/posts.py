@@ -11,6 +11,12 @@ from typing import Literal
 PostKind = Literal["question", "answer", "comment"]
 PageKind = Literal["listing", "question", "answers", "comments"]
 Source = Literal["pages", "api", "dump"]
+# What `clean --erase-forgotten` has taken out of a post.
+Erasure = Literal[
+    "name",  # Its author's name.
+    "mentions",  # Names or links in its text too. `body` is then its finished Markdown.
+    "post",  # All its text. It never ships.
+]
 ClosedReason = Literal[
     "duplicate",
     "off-topic",
@@ -38,6 +44,7 @@ class Post:
     author_name: str | None = None  # The name that the source shows, with or without an account.
     reputation: int | None = None
     stated_license: str | None = None
+    erasure: Erasure | None = None
 
     comment_id: int | None = None
     parent_comment_id: int | None = None

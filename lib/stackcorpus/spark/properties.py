@@ -18,6 +18,7 @@ LOCAL = {
     "spark.databricks.delta.snapshotPartitions": "1",
     "spark.sql.shuffle.partitions": str(2 * CORES),
     "spark.sql.adaptive.coalescePartitions.initialPartitionNum": str(16 * CORES),
+    "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(CORES),  # VACUUM would run 10,000 tasks.
     "spark.sql.files.maxPartitionBytes": "64m",
     # Raw pages are large, so batches of them must be short.
     "spark.sql.parquet.columnarReaderBatchSize": "256",

@@ -1,7 +1,6 @@
 """posts -> threads. One shuffle brings a question's posts and captures together for `threads.assembly`."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -9,15 +8,18 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
+from stackcorpus.lake.forgotten import read_requests
 from stackcorpus.lake.locking import holding
+from stackcorpus.lake.upkeep import free_earlier_versions
 from stackcorpus.progress import step
 from stackcorpus.spark.boundary import Mapped
+from stackcorpus.stages.conversion_settings import conversion_settings
 from stackcorpus.stages.fingerprints import assembler_version, fingerprint
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.parse import holds_posts, is_an_input
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES, THREADS
 from stackcorpus.threads.arrow_assembly import SCHEMA, assemble_batches
-from stackcorpus.threads.forgetting import Forgotten
+from stackcorpus.threads.forgetting import Requests
 
 _NOT_IN_THE_RECORD = (
     *("body", "batch_id", "parser_version", "converter_version", "stated_license", "last_content_edit_date"),
@@ -25,13 +27,19 @@ _NOT_IN_THE_RECORD = (
 
 
 def assemble(
-    posts: DataFrame, raw_pages: DataFrame | None = None, forgotten: Mapping[str, Forgotten] | None = None
+    posts: DataFrame,
+    raw_pages: DataFrame | None = None,
+    forgotten: DataFrame | None = None,
+    math_sites: Collection[str] = (),
 ) -> DataFrame:
     """`posts` have their Markdown and licence. Those from pages count only while `raw_pages` has the page."""
-    return _assembling(posts, raw_pages, forgotten or {}).frame()
+    return _assembling(posts, raw_pages, forgotten, math_sites).frame()
 
 
-def _assembling(posts: DataFrame, raw_pages: DataFrame | None, forgotten: Mapping[str, Forgotten]) -> Mapped:
+def _assembling(
+    posts: DataFrame, raw_pages: DataFrame | None, forgotten: DataFrame | None, math_sites: Collection[str]
+) -> Mapped:
+    requests = Requests() if forgotten is None else read_requests(forgotten, posts, math_sites)
     rows = posts.where(is_an_input()).drop(*_NOT_IN_THE_RECORD)
     if raw_pages is not None:
         rows = _with_captures(rows, raw_pages)
@@ -39,12 +47,14 @@ def _assembling(posts: DataFrame, raw_pages: DataFrame | None, forgotten: Mappin
     stray = F.xxhash64(F.coalesce("capture_id", F.concat_ws(" ", "post_id", "problem")))
     rows = rows.withColumn("group", F.coalesce("question_id", stray))
     grouped = rows.repartition("site", "group").sortWithinPartitions("group", "site")
-    return Mapped(grouped, partial(assemble_batches, forgotten=dict(forgotten)), SCHEMA)
+    return Mapped(grouped, partial(assemble_batches, requests=requests), SCHEMA)
 
 
 def threads_version(lake: Lake) -> str:
     """Changes with the code, and with every table that assembly reads."""
-    return fingerprint(assembler_version(), [lake.version(table) for table in (POSTS, RAW_PAGES, FORGOTTEN)])
+    return fingerprint(
+        assembler_version(), [lake.last_change(table) for table in (POSTS, RAW_PAGES, FORGOTTEN)]
+    )
 
 
 def _with_captures(posts: DataFrame, raw_pages: DataFrame) -> DataFrame:
@@ -117,16 +127,11 @@ def _with_questions_of(lists: DataFrame, rows: DataFrame) -> DataFrame:
     )
 
 
-def read_forgotten(lake: Lake) -> dict[str, Forgotten]:
-    by_site: dict[str, Forgotten] = defaultdict(Forgotten)
-    for request in lake.read(FORGOTTEN).collect() if lake.exists(FORGOTTEN) else []:
-        by_site[request.site].add(request.kind, request.id)
-    return dict(by_site)
-
-
 def write_threads(lake: Lake) -> None:
     with holding(lake, "assemble"), step("Assembling threads"):
         version = threads_version(lake)  # Before reading, so that a change meanwhile leaves the result stale.
-        raw_pages = lake.read(RAW_PAGES) if lake.exists(RAW_PAGES) else None
-        threads = _assembling(with_license(lake.read(POSTS)), raw_pages, read_forgotten(lake))
+        raw_pages, forgotten = (lake.read(t) if lake.exists(t) else None for t in (RAW_PAGES, FORGOTTEN))
+        math_sites = conversion_settings(lake).math_sites
+        threads = _assembling(with_license(lake.read(POSTS)), raw_pages, forgotten, math_sites)
+        free_earlier_versions(lake, THREADS)  # The threads that are being replaced stay, to compare with.
         lake.overwrite(THREADS, [threads.shaped_as(THREADS.schema, assembler_version=version)])

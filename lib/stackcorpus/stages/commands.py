@@ -10,7 +10,7 @@ from stackcorpus.progress import counted, step
 from stackcorpus.quality.license_audit import audit_licenses, audit_lines, listing_only
 from stackcorpus.release.folder import check_out
 from stackcorpus.settings import LakeSettings
-from stackcorpus.stages.assemble import assemble, read_forgotten, write_threads
+from stackcorpus.stages.assemble import assemble, write_threads
 from stackcorpus.stages.freshness import require_current_posts, threads_are_current
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.own_step import Step
@@ -81,7 +81,7 @@ def _audit_without_forgotten(lake: Lake) -> dict[str, Any]:
         return audit
     is_listed = F.col("question_id").isin([post["question_id"] for post in audit["disagreements"]])
     posts, pages = (lake.read(table).where(is_listed) for table in (POSTS, RAW_PAGES))
-    return listing_only(audit, assemble(with_license(posts), pages, read_forgotten(lake)))
+    return listing_only(audit, assemble(with_license(posts), pages, lake.read(FORGOTTEN)))
 
 
 def run_assemble(settings: LakeSettings) -> None:

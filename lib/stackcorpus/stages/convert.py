@@ -36,11 +36,20 @@ class Converter:
     def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         """The other columns pass through without becoming Python objects."""
         is_typed = pc.and_(pc.equal(batch["kind"], "comment"), pc.equal(batch["source"], "dump"))
-        columns = (batch["problem"], batch["body"], batch["site"], batch["post_id"], is_typed)
+        columns = (
+            batch["problem"],
+            batch["body"],
+            batch["site"],
+            batch["post_id"],
+            batch["erasure"],
+            is_typed,
+        )
         rows = zip(*(column.to_pylist() for column in columns), self._is_drawn(batch), strict=True)
         results = [
             _UNCONVERTED
             if problem
+            else Conversion(body)
+            if erasure in ("mentions", "post")
             else convert_body(
                 body or "",
                 site,
@@ -49,7 +58,7 @@ class Converter:
                 math_sites=self.math_sites,
                 post_id=post_id,
             )
-            for problem, body, site, post_id, typed, drawn in rows
+            for problem, body, site, post_id, erasure, typed, drawn in rows
         ]
         for column, attribute in _RESULTS.items():
             field = CONVERTED_SCHEMA.field(column)

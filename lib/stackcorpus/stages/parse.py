@@ -1,5 +1,6 @@
 """Reads the posts out of raw pages. A page that cannot be read becomes one row with a `problem`."""
 
+import json
 from collections.abc import Iterator
 from operator import attrgetter
 
@@ -41,7 +42,7 @@ def parsing(raw_pages: DataFrame, converter: Converter | None) -> Mapped:
         posts = (parsed_posts(batch) for batch in pages if len(batch))
         return map(converter, posts) if converter else posts
 
-    columns = ("url", "site", "question_id", "fetched_at", "batch_id", "capture_id", "body")
+    columns = ("url", "site", "question_id", "fetched_at", "batch_id", "capture_id", "body", "is_reduced")
     pages = raw_pages.where(holds_posts()).select(*columns)
     return Mapped(pages, read, CONVERTED_SCHEMA if converter else POST_SCHEMA)
 
@@ -60,6 +61,10 @@ def _origin_and_posts(capture: Row) -> tuple[Row, list[tuple[object, ...]]]:
     origin = {name: capture[name] for name in ("site", "question_id", "batch_id", "capture_id")}
     origin |= {"source": "pages", "snapshot_date": time and utc_text(time)}
     try:
+        if capture["is_reduced"]:
+            kept = json.loads(page_bytes(capture["body"]))
+            origin |= {name: kept[0].get(name) for name in ("source", "problem")}
+            return origin, [tuple(map(post.get, _POST.names)) for post in kept]
         page = _read(capture)
         # A further page repeats the question and its comments.
         own = (post for post in page.posts if page.kind != "answers" or post.post_id != page.question_id)

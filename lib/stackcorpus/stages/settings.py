@@ -1,8 +1,8 @@
 """Settings of the stages, of `build` and of `forget`."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from stackcorpus.network.mathjax import parse_math_site
 from stackcorpus.network.urls import target_of
@@ -65,6 +65,21 @@ def _forgettable(url: str) -> str:
 
 class ForgetSettings(LakeSettings):
     urls: Annotated[tuple[Annotated[str, AfterValidator(_forgettable)], ...], POSITIONAL] = Field(
-        min_length=1, description="addresses of questions, answers, comments or users"
+        (), description="addresses of questions, answers, comments or users"
     )
     posts: bool = Field(False, description="for a user, remove their posts as well as their name")
+    allow_unknown: bool = Field(False, description="also record addresses that the lake has nothing of")
+    undo: bool = Field(False, description="take back the requests for these addresses")
+    list: bool = Field(False, description="show what is forgotten")
+
+    @model_validator(mode="after")
+    def _has_one_task(self) -> Self:
+        if self.list == bool(self.urls):
+            raise ValueError("give the addresses to forget, or --list alone")
+        return self
+
+
+class CleanSettings(LakeSettings):
+    erase_forgotten: bool = Field(
+        False, description="also remove what `forget` covers from every table and file, for good"
+    )

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from pyspark.sql import functions as F
+from rich.filesize import decimal
 
 from stackcorpus.archives.dumps.summary import dump_summary
 from stackcorpus.crawl.summary import crawl_status
 from stackcorpus.lake import Lake, open_lake
+from stackcorpus.lake.upkeep import lake_size
 from stackcorpus.progress import counted
 from stackcorpus.settings import LakeSettings
 from stackcorpus.tables import RAW_PAGES, THREADS
@@ -19,10 +21,18 @@ def run_status(settings: LakeSettings) -> None:
         "Crawl": crawl_status(lake),
         "Dumps": list(_dump_lines(lake)),
         "Threads, as last assembled": thread_lines(lake) or ["none yet: run `stackcorpus build`"],
+        "Size": [_size_line(lake)],
     }
     for title, lines in sections.items():
         if lines:
             print(title, *lines, sep="\n  ")
+
+
+def _size_line(lake: Lake) -> str:
+    stored, unneeded = lake_size(lake)
+    if unneeded is None:
+        return f"{decimal(stored)}, without the earlier versions that `stackcorpus clean` would free"
+    return f"{decimal(stored)}, of which `stackcorpus clean` would free {decimal(unneeded)}"
 
 
 def _page_lines(lake: Lake) -> list[str]:

@@ -39,12 +39,12 @@ def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row 
     if not live and not pages:
         return None
     posts = [row for row in live if not row["problem"]]
-    is_forgotten = forgotten is not None and _is_forgotten(rows[0]["question_id"], live, forgotten)
+    is_forgotten = forgotten is not None and forgotten.covers_thread(rows[0]["question_id"], live)
     losses = []
     for row in (*live, *pages):
         if row["problem"]:
             loss = _quarantined(row, captures)
-            is_covered = is_forgotten or (forgotten is not None and _is_covered(row, live, forgotten))
+            is_covered = is_forgotten or (forgotten is not None and forgotten.covers_with_parent(row, live))
             losses.append(loss | _AS_FORGOTTEN if is_covered else loss)
 
     if is_forgotten:
@@ -58,23 +58,6 @@ def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row 
     thread["site"], thread["question_id"] = rows[0]["site"], rows[0]["question_id"]
     thread["inputs"], thread["losses"] = _inputs(live, pages), losses
     return thread
-
-
-def _is_forgotten(question_id: int | None, rows: list[Row], forgotten: Forgotten) -> bool:
-    """Whether the whole thread goes, also when its question is damaged, deleted or missing."""
-    if question_id is None:
-        return any(_is_covered(row, rows, forgotten) for row in rows)
-    questions = (row for row in rows if row["kind"] == "question")
-    is_named = question_id in forgotten.questions or question_id in forgotten.answers
-    return is_named or any(map(forgotten.covers, questions))
-
-
-def _is_covered(row: Row, thread: list[Row], forgotten: Forgotten) -> bool:
-    """Whether a post, or a list of comments, is forgotten or stands under a post that is."""
-    post_id = row["post_id"]
-    parents = (other for other in thread if other["post_id"] == post_id and other["kind"] == "answer")
-    is_named = post_id in forgotten.questions or post_id in forgotten.answers
-    return is_named or any(map(forgotten.covers, (row, *parents)))
 
 
 def _outcome(

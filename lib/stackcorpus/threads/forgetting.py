@@ -1,13 +1,18 @@
 """Takes out of a thread what `forget` was asked to keep out."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from stackcorpus.model.arrow_rows import Row
-from stackcorpus.threads.names import without_names
+from stackcorpus.network.mathjax import Delimiters, delimiters_of
+from stackcorpus.network.sites import site_of
+from stackcorpus.threads.links import PATH, without_links
+from stackcorpus.threads.names import digest_of, spellings_in, spellings_of, without_names
 from stackcorpus.threads.versions import Version
 
 CHANGED_COLUMNS = ("user_id", "author_name", "reputation", "body_markdown", "parent_comment_id")
+READ_COLUMNS = (*CHANGED_COLUMNS, "erasure", "is_community_wiki")
 _DELETED_ACCOUNT = re.compile(r"user([0-9]{1,18})")  # How the site signs the posts of a deleted account.
 
 
@@ -15,27 +20,82 @@ _DELETED_ACCOUNT = re.compile(r"user([0-9]{1,18})")  # How the site signs the po
 class Forgotten:
     """One site's ids."""
 
-    questions: set[int] = field(default_factory=set)
-    answers: set[int] = field(default_factory=set)
+    delimiters: Delimiters | None = None  # Of the site's formulas, in which nothing is replaced.
+    posts: set[int] = field(default_factory=set)  # Questions and answers share one series of ids.
     comments: set[int] = field(default_factory=set)
-    names: set[int] = field(default_factory=set)  # Users whose name goes.
+    names: dict[int, set[str]] = field(default_factory=dict)  # Users whose name goes, with its digests.
     authors: set[int] = field(default_factory=set)  # Users whose posts go too.
 
-    def add(self, kind: str, item: int) -> None:
-        sets = {"question": self.questions, "answer": self.answers, "comment": self.comments}
-        if kind in sets:
-            sets[kind].add(item)
-        else:
-            self.names.add(item)
+    def add(self, kind: str, item: int, name_digests: Collection[str] = ()) -> None:
+        if kind.startswith("user"):
+            self.names.setdefault(item, set()).update(name_digests)
             self.authors.update([item] if kind == "user-posts" else [])
+        else:
+            (self.comments if kind == "comment" else self.posts).add(item)
+
+    def user_of(self, post: Row) -> int | None:
+        """The account behind a post, also where the source gives only a name."""
+        user_id: int | None = post["user_id"]
+        if user_id is not None or not (name := post["author_name"]):
+            return user_id
+        if former := _DELETED_ACCOUNT.fullmatch(name):
+            return int(former[1])
+        # A page does not link the main author of a community wiki post.
+        digest = digest_of(name) if post["is_community_wiki"] else None
+        return next((user for user, digests in self.names.items() if digest in digests), None)
 
     def covers(self, post: Row) -> bool:
-        if _user_of(post) in self.authors:
+        if self.user_of(post) in self.authors or post.get("erasure") == "post":
             return True
-        if post["kind"] == "comment":
-            return post["comment_id"] in self.comments
-        # The site's /q/ and /a/ addresses each take the id of either kind of post.
-        return post["post_id"] in self.questions or post["post_id"] in self.answers
+        return (
+            post["comment_id"] in self.comments
+            if post["kind"] == "comment"
+            else post["post_id"] in self.posts
+        )
+
+    def covers_thread(self, question_id: int | None, rows: list[Row]) -> bool:
+        """Also when its question is damaged, deleted or missing."""
+        if question_id is None:
+            return any(self.covers_with_parent(row, rows) for row in rows)
+        return question_id in self.posts or any(self.covers(row) for row in rows if row["kind"] == "question")
+
+    def covers_with_parent(self, row: Row, thread: list[Row]) -> bool:
+        """Whether a post, or a list of comments, is forgotten or stands under a post that is."""
+        parents = (
+            other for other in thread if other["post_id"] == row["post_id"] and other["kind"] == "answer"
+        )
+        return row["post_id"] in self.posts or any(map(self.covers, (row, *parents)))
+
+
+@dataclass
+class Requests:
+    """All that a lake has been asked to forget."""
+
+    sites: dict[str, Forgotten] = field(default_factory=dict)
+    math_sites: Collection[str] = ()
+
+    def add(self, site: str, kind: str, item: int, name_digests: Collection[str] = ()) -> None:
+        self.sites.setdefault(site, self.of(site)).add(kind, item, name_digests)
+
+    def of(self, site: str) -> Forgotten:
+        return self.sites.get(site) or Forgotten(delimiters_of(site, self.math_sites))
+
+    def has(self, site: str | None, kind: str, item: int) -> bool:
+        """`kind` is a word of an address or of the markup, such as `q`, `users` or `answer`."""
+        if (forgotten := self.sites.get(site or "")) is None:
+            return False
+        return item in {"u": forgotten.names, "c": forgotten.comments}.get(kind[0], forgotten.posts)
+
+    def without_links(self, body: str, site: str) -> str:
+        """On any site: a meta links to its main site's profiles and questions."""
+        named = re.findall(PATH, body)
+        if not any(self.has(other, kind, int(item)) for kind, item in named for other in self.sites):
+            return body
+        return without_links(body, self.of(site).delimiters, self._is_linked)
+
+    def _is_linked(self, address: str) -> bool:
+        kind, item = re.findall(PATH, address)[0]
+        return self.has(site_of(address), kind, int(item))
 
 
 def remove_posts(version: Version, forgotten: Forgotten) -> list[Row]:
@@ -56,18 +116,14 @@ def remove_posts(version: Version, forgotten: Forgotten) -> list[Row]:
 
 def remove_names(posts: list[Row], forgotten: Forgotten) -> None:
     """Unsign the users' posts, and take their names out of what others in this thread wrote."""
-    signed = [post for post in posts if _user_of(post) in forgotten.names]
-    names = {post["author_name"] for post in signed if post["author_name"]}
-    for post in signed:
-        post.update(user_id=None, author_name=None, reputation=None)
+    spellings: set[str] = set()
+    digests: set[str] = set()
     for post in posts:
-        body = post["body_markdown"]
-        if body and (names or "/u" in body):
-            post["body_markdown"] = without_names(body, post["site"], names, forgotten.names)
-
-
-def _user_of(post: Row) -> int | None:
-    if post["user_id"] is None and (former := _DELETED_ACCOUNT.fullmatch(post["author_name"] or "")):
-        return int(former[1])
-    user_id: int | None = post["user_id"]
-    return user_id
+        if (user := forgotten.user_of(post)) is not None and user in forgotten.names:
+            spellings |= spellings_of(post["author_name"] or "")
+            digests |= forgotten.names[user]
+            post.update(user_id=None, author_name=None, reputation=None)
+    for post in posts if spellings or digests else ():
+        if body := post["body_markdown"]:
+            found = spellings | spellings_in(body, digests)
+            post["body_markdown"] = without_names(body, forgotten.delimiters, found)

@@ -1,55 +1,55 @@
-"""Takes a user's name and profile out of Markdown, and leaves code and math as they are."""
+"""Takes a user's name out of Markdown, also once the lake has only digests of it."""
 
 import re
 from collections.abc import Collection
+from hashlib import sha256
 
 from stackcorpus.model.record import DELETED_USER
-from stackcorpus.network.mathjax import Delimiters, delimiters_of
-from stackcorpus.network.urls import target_of
+from stackcorpus.network.mathjax import Delimiters
+from stackcorpus.threads.prose import replace_in_prose
 
-_IN_PARAGRAPH = r"(?:(?!\n[ >]*\n).)"
-_CODE = (
-    r"\\`",
-    r"(?<!`)(?P<fence>`{3,})[^`\n]*\n.*?\n[ >!]*(?P=fence)(?!`)",
-    rf"(?<!`)(?P<ticks>`+)(?!`){_IN_PARAGRAPH}*?(?<!`)(?P=ticks)(?!`)",
-)
-_MATH = {
-    None: (),
-    Delimiters.DOLLAR: (r"\\\$", r"\$\$.+?\$\$", r"\$[^$\n]+\$"),
-    Delimiters.ESCAPED_DOLLAR: (r"\$\$.+?\$\$", r"\\\$[^\n]+?\\\$"),
-}
-_PROFILE = r"https?://[\w.-]+/u(?:sers)?/-?[0-9]+[^\s<>()]*"
-_LINKS = (rf"\[(?:\\.|[^\[\]\\])*\]\((?P<linked>{_PROFILE})(?: \"[^\"]*\")?\)", f"<?(?P<bare>{_PROFILE})>?")
-_OTHER_ADDRESS = r"https?://[^\s<>()]+"
 # Chinese and Japanese put no blank between a name and the next word.
 _LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+_START_OF_A_NAME = re.compile(rf"(?<!{_LETTER})\S")
+_ESCAPE = re.compile(r"\\(?=[\W_])")
+_ADDRESS = r"(?P<profile>https?://stackexchange\.com/users/[0-9]+)/(?P<slug>[\w%-]+)|https?://[^\s<>()]+"
 _SHORTEST_PLAIN_NAME = 3
 
 
-def without_names(body: str, site: str, names: Collection[str], user_ids: Collection[int]) -> str:
-    kept = "|".join((*_CODE, *_MATH[delimiters_of(site)]))
-    spellings = (spelling for name in sorted(names) for spelling in _spellings(name))
-    pattern = "|".join((f"(?P<kept>{kept})", *_LINKS, f"(?P<address>{_OTHER_ADDRESS})", *spellings))
+def spellings_of(name: str) -> set[str]:
+    """A reply, which starts with `@`, names someone without blanks or by their first name, in any case."""
+    words = name.lower().split()
+    replies = {"@" + " ".join(words), "@" + "".join(words), "@" + words[0]} if words else set()
+    return replies | ({name} if words and len(name) >= _SHORTEST_PLAIN_NAME else set())
 
+
+def digest_of(spelling: str) -> str:
+    return f"{len(spelling)}:{sha256(spelling.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def spellings_in(body: str, digests: Collection[str]) -> set[str]:
+    """The text in a body that has one of the digests."""
+    text, lengths = _ESCAPE.sub("", body), {int(digest.partition(":")[0]) for digest in digests}
+    starts = {found.start() for pattern in (_START_OF_A_NAME, "@") for found in re.finditer(pattern, text)}
+    pieces = {text[start : start + length] for start in starts for length in lengths}
+    pieces |= {piece.lower() for piece in pieces if piece.startswith("@")}
+    return {piece for piece in pieces if digest_of(piece) in digests}
+
+
+def without_names(body: str, delimiters: Delimiters | None, spellings: Collection[str]) -> str:
     def replace(found: re.Match[str]) -> str:
-        if profile := found["linked"] or found["bare"]:
-            user = target_of(profile)
-            goes = user is not None and user.site == site and user.id in user_ids
-        else:
-            goes = not (found["kept"] or found["address"])
-        return DELETED_USER if goes else found[0]
+        if found["name"]:
+            return DELETED_USER
+        # A network profile has an id of its own, so only its slug tells whose it is.
+        is_theirs = found["slug"] and "@" + found["slug"].replace("-", " ") in spellings
+        return found["profile"] if is_theirs else found[0]
 
-    return re.sub(pattern, replace, body, flags=re.DOTALL)
-
-
-def _spellings(name: str) -> list[str]:
-    """A reply names someone without blanks, or by their first name, in any case."""
-    words = ["".join(map(_maybe_escaped, word)) for word in name.split()] or ["(?!)"]
-    mentions = [rf"(?<=@)(?i:{' ?'.join(words)}|{words[0]})(?!{_LETTER})"]
-    if len(name) < _SHORTEST_PLAIN_NAME:
-        return mentions
-    return [*mentions, rf"(?<!{_LETTER}){' '.join(words)}(?!{_LETTER})"]
+    names = "|".join(map(_pattern, sorted(spellings, key=lambda spelling: (-len(spelling), spelling))))
+    pattern = f"{_ADDRESS}|{re.escape(DELETED_USER)}|(?P<name>{names or '(?!)'})"
+    return replace_in_prose(body, delimiters, pattern, replace)
 
 
-def _maybe_escaped(character: str) -> str:
-    return character if character.isalnum() else rf"\\?{re.escape(character)}"
+def _pattern(spelling: str) -> str:
+    text = "".join(c if c.isalnum() else rf"\\?{re.escape(c)}" for c in spelling.removeprefix("@"))
+    start = rf"(?<=@)(?i:{text})" if spelling.startswith("@") else rf"(?<!{_LETTER}){text}"
+    return rf"{start}(?!{_LETTER})"

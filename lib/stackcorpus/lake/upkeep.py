@@ -1,0 +1,64 @@
+"""How much room a table takes, and freeing the files that only its earlier versions need."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from stackcorpus.lake import Lake
+from stackcorpus.model.posts import utc_text
+from stackcorpus.settings import is_catalog_schema
+from stackcorpus.storage import Place
+from stackcorpus.tables import TABLES, Table
+
+_RETENTION = "delta.deletedFileRetentionDuration"
+
+
+class Size(NamedTuple):
+    stored: int
+    unneeded: int | None  # None in a catalogue, which does not show its files.
+
+
+def stored_tables(lake: Lake) -> list[Table]:
+    return [table for table in TABLES if lake.exists(table)]
+
+
+def lake_size(lake: Lake) -> Size:
+    sizes = [size_of(lake, table) for table in stored_tables(lake)]
+    unneeded = None if is_catalog_schema(lake.location) else sum(size.unneeded or 0 for size in sizes)
+    return Size(sum(size.stored for size in sizes), unneeded)
+
+
+def size_of(lake: Lake, table: Table) -> Size:
+    needed = int(lake.detail(table).sizeInBytes)
+    if is_catalog_schema(lake.location):
+        return Size(needed, None)
+    files = (Place(lake.location) / table.name).files()
+    data = sum(
+        size for name, size in files.items() if name.endswith(".parquet") and "_delta_log/" not in name
+    )
+    return Size(sum(files.values()), data - needed)
+
+
+def free_earlier_versions(lake: Lake, table: Table) -> None:
+    """Only the holder of the lake may do this: it also removes the files of a write that is under way."""
+    if not lake.exists(table) or size_of(lake, table).unneeded == 0:
+        return
+    usual = lake.detail(table).properties.get(_RETENTION, "interval 1 week")
+    # `RETAIN 0 HOURS` needs a session property that serverless compute does not allow.
+    lake.set_properties(table, {_RETENTION: "interval 0 seconds"})
+    try:
+        lake.spark.sql(f"VACUUM {lake.sql_name(table)}").collect()
+    finally:
+        lake.set_properties(table, {_RETENTION: usual})
+
+
+def purge_deleted_rows(lake: Lake, table: Table) -> None:
+    """With deletion vectors, a deleted or changed row stays in its file until that is rewritten."""
+    if "deletionVectors" in lake.detail(table).tableFeatures:
+        lake.spark.sql(f"REORG TABLE {lake.sql_name(table)} APPLY (PURGE)").collect()
+
+
+def bookmark(lake: Lake, table: Table) -> int | None:
+    """A new version with the same rows. Delta refuses to go back to one that is over a week old."""
+    if lake.exists(table):
+        lake.set_properties(table, {"stackcorpus.bookmark": utc_text(datetime.now(UTC))})
+    return lake.version(table)

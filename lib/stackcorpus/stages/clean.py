@@ -1,0 +1,60 @@
+"""`clean`: compacts the tables, frees what only earlier versions need, and erases on request."""
+
+from rich.filesize import decimal
+
+from stackcorpus.lake import Lake, open_lake
+from stackcorpus.lake.forgotten import stored_requests
+from stackcorpus.lake.locking import holding
+from stackcorpus.lake.upkeep import (
+    free_earlier_versions,
+    lake_size,
+    purge_deleted_rows,
+    stored_tables,
+)
+from stackcorpus.progress import step
+from stackcorpus.settings import is_catalog_schema
+from stackcorpus.stages.assemble import write_threads
+from stackcorpus.stages.erase import erase
+from stackcorpus.stages.settings import CleanSettings, ConversionSettings
+from stackcorpus.stages.update import update_posts
+from stackcorpus.storage import Place
+from stackcorpus.tables import PREPARED, THREADS
+
+
+def run_clean(settings: CleanSettings) -> None:
+    lake = open_lake(settings)
+    with holding(lake, "clean"):
+        before = lake_size(lake)
+        lake.drop(PREPARED)  # A killed export leaves it.
+        erases = settings.erase_forgotten and bool(stored_requests(lake))
+        if erases:
+            _erase(lake)
+        for table in stored_tables(lake):
+            with step(f"Cleaning {table.name}"):
+                if erases:
+                    purge_deleted_rows(lake, table)
+                lake.compact(table)
+                free_earlier_versions(lake, table)
+        after = lake_size(lake)
+    if erases:
+        print("No file of the lake has what is forgotten. Earlier releases, samples and views still do.")
+    elif settings.erase_forgotten:
+        print("Nothing is forgotten, so nothing was erased.")
+    if before.unneeded is None:
+        print("Freed the files of earlier versions. A catalogue does not say how large they were.")
+    else:
+        freed = max(0, before.stored - after.stored)
+        print(f"Freed {decimal(freed)}. The lake now takes {decimal(after.stored)}.")
+
+
+def _erase(lake: Lake) -> None:
+    with step("Parsing and converting") as result:
+        result.append(str(update_posts(lake, ConversionSettings())))
+    with step("Erasing") as result:
+        result.append(erase(lake))
+    if lake.exists(THREADS):
+        write_threads(lake)
+    if not is_catalog_schema(lake.location):
+        report = Place(lake.location) / "quality"  # It lists links. The next `validate` writes it again.
+        for name in report.files():
+            (report / name).delete()

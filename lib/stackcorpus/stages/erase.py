@@ -1,0 +1,112 @@
+"""Takes what `forget` covers out of the lake's tables. A second run completes one that was cut short."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+
+import pyarrow as pa
+from pyspark.sql import functions as F
+
+from stackcorpus.captures import compress_page
+from stackcorpus.lake import Lake
+from stackcorpus.lake.forgotten import (
+    covered_dump_rows,
+    pages_with_forgotten,
+    read_requests,
+    store_requests,
+    stored_requests,
+)
+from stackcorpus.model.arrow_rows import Row
+from stackcorpus.model.posts import Post, utc_text
+from stackcorpus.model.schemas import arrow_schema
+from stackcorpus.progress import counted
+from stackcorpus.spark.boundary import map_rows
+from stackcorpus.stages.conversion_settings import conversion_settings
+from stackcorpus.stages.matching import threads_touching, with_name_digests
+from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS, RAW_PAGES
+from stackcorpus.threads.erasing import erased_posts
+from stackcorpus.threads.forgetting import Requests
+
+_POST_KEY = ("batch_id", "capture_id", "kind", "post_id", "comment_id", "problem")
+_ERASED = (
+    "erasure",
+    "author_name",
+    "reputation",
+    "title",
+    "tags",
+    "body",
+    "body_markdown",
+    "conversion_fault",
+)
+_REDUCED = pa.schema(map(RAW_PAGES.schema.field, ("capture_id", "body", "is_reduced")))
+
+
+def erase(lake: Lake) -> str:
+    """`posts` must be current. Returns what was changed. The tables' earlier versions still have the data."""
+    now = utc_text(datetime.now(UTC))
+    rows = with_name_digests(lake, stored_requests(lake))
+    store_requests(lake, [row | {"erased_at": row["erased_at"] or now} for row in rows])
+    requests = read_requests(lake.read(FORGOTTEN), lake.read(POSTS), conversion_settings(lake).math_sites)
+    # Python decides once, for `posts`. The raw tables are then made to agree with it.
+    posts = _erase_posts(lake, requests) if lake.exists(POSTS) else 0
+    if lake.exists(RAW_DUMPS):
+        _erase_dump_rows(lake, requests)
+    pages = _reduce_pages(lake, requests) if lake.exists(RAW_PAGES) else 0
+    return f"{counted(posts, 'post')} and {counted(pages, 'stored page')} changed"
+
+
+def _erase_posts(lake: Lake, requests: Requests) -> int:
+    threads = threads_touching(lake.read(POSTS), requests, with_links=True)
+    ordered = threads.repartition("site", "thread").sortWithinPartitions("site", "thread")
+    erased = map_rows(ordered, partial(_erased_posts, requests), POSTS.schema)
+    once = erased.select(*_POST_KEY, *_ERASED).dropDuplicates(list(_POST_KEY))  # A dump may repeat a row.
+    return lake.update_matching(POSTS, once, _POST_KEY)
+
+
+def _erased_posts(requests: Requests, ordered: Iterator[Row]) -> Iterator[Row]:
+    for _, thread in groupby(ordered, itemgetter("site", "thread")):
+        yield from erased_posts(list(thread), requests)
+
+
+def _erase_dump_rows(lake: Lake, requests: Requests) -> None:
+    erased = lake.read(POSTS).where(F.col("erasure").isNotNull() & (F.col("source") == "dump"))
+    rows = erased.select(
+        *("batch_id", "erasure", "body", "title"),
+        F.when(F.col("kind") == "comment", "Comments").otherwise("Posts").alias("dump_table"),
+        F.coalesce("comment_id", "post_id").alias("id"),
+        F.concat_ws("|", "tags").alias("tags"),
+        F.col("author_name").alias("user_name"),
+    )
+    key = ["batch_id", "dump_table", "id"]
+    lake.update_matching(RAW_DUMPS, rows.where(F.col("id").isNotNull()).dropDuplicates(key), key)
+    # What is in no thread: users, tag wikis, and tables that wait for their Posts.
+    has_text, has_name = covered_dump_rows(requests)
+    lake.update(RAW_DUMPS, {"body": "''", "title": "NULL", "tags": "NULL", "erasure": "'post'"}, has_text)
+    lake.update(RAW_DUMPS, {"user_name": "NULL", "score": "IF(dump_table = 'Users', NULL, score)"}, has_name)
+
+
+def _reduce_pages(lake: Lake, requests: Requests) -> int:
+    """A page repeats a name or a text in many places, so only its posts are kept. A listing keeps nothing."""
+    posts = lake.read(POSTS).where(F.col("capture_id").isNotNull())
+    with_erased = posts.where(F.col("erasure").isNotNull()).select("capture_id")
+    touched = pages_with_forgotten(lake.read(RAW_PAGES), requests).union(with_erased).distinct()
+    post = F.struct("source", "problem", *arrow_schema(Post).names)
+    kept = posts.join(touched, "capture_id", "right").groupBy("capture_id")
+    as_json = kept.agg(F.to_json(F.sort_array(F.collect_list(post))).alias("posts"))
+    count = lake.update_matching(
+        RAW_PAGES, map_rows(as_json, _reduced, _REDUCED, batch_rows=50), ["capture_id"]
+    )
+    # The row of a response that could not be read has its address, and so the title or the name.
+    slug = "'(/(?:questions|users)/[0-9]+)/[^ ]*'"
+    lake.update(
+        RAW_PAGES,
+        {"url": f"regexp_replace(url, {slug}, '$1')"},
+        f"outcome = 'unreadable' AND url RLIKE {slug}",
+    )
+    return count
+
+
+def _reduced(pages: Iterator[Row]) -> Iterator[Row]:
+    return (page | {"body": compress_page(page["posts"].encode()), "is_reduced": True} for page in pages)

@@ -1,0 +1,65 @@
+"""What is left of a thread's posts once all that `forget` covers is erased.
+
+Ids, dates and counts stay, so that the rest of the thread is still known to be whole.
+"""
+
+import re
+from collections.abc import Iterator
+
+from stackcorpus.model.arrow_rows import Row
+from stackcorpus.network.sites import site_of
+from stackcorpus.threads.forgetting import Forgotten, Requests, remove_names
+
+_UNSIGNED = {"author_name": None, "reputation": None}
+_EMPTIED = _UNSIGNED | {"erasure": "post", "body": "", "title": None, "tags": None}
+# How addresses, a page's markup and the API's JSON each give the id of a post or a user.
+_ID = re.compile(
+    rb"(?:/(q|a|u|questions|users)/(?:flair/)?|(answer|comment)-"
+    rb'|"(question|answer|comment|user)_?[iI]d": ?)(-?[0-9]{1,18})'
+)
+_HOST_BEFORE = re.compile(rb"//([\w.:-]+)\Z")
+
+
+def covered_posts(thread: list[Row], forgotten: Forgotten) -> list[Row]:
+    if (question_id := thread[0]["question_id"]) and forgotten.covers_thread(question_id, thread):
+        return thread
+    answers = forgotten.posts | {
+        row["post_id"] for row in thread if row["kind"] == "answer" and forgotten.covers(row)
+    }
+    return [row for row in thread if row["post_id"] in answers or forgotten.covers(row)]
+
+
+def erased_posts(thread: list[Row], requests: Requests) -> Iterator[Row]:
+    """The rows of `posts` that change, as they become."""
+    site, posts = thread[0]["site"], [row for row in thread if row["kind"]]
+    forgotten = requests.of(site)
+    covered = set(map(id, covered_posts(thread, forgotten)))
+    as_shipped = [
+        post | {"body_markdown": requests.without_links(post["body_markdown"] or "", site)} for post in posts
+    ]
+    remove_names(as_shipped, forgotten)
+    for post, shipped in zip(posts, as_shipped, strict=True):
+        erased = dict(post)
+        if forgotten.user_of(post) in forgotten.names:
+            erased |= {"erasure": post["erasure"] or "name"} | _UNSIGNED
+        if id(post) in covered:
+            erased |= _EMPTIED | {"body_markdown": post["body_markdown"] and "", "conversion_fault": None}
+        elif shipped["body_markdown"] != (post["body_markdown"] or "") and not post["conversion_fault"]:
+            # No HTML is sure to convert to just this text, so the Markdown takes its place.
+            erased |= dict.fromkeys(("body", "body_markdown"), shipped["body_markdown"]) | {
+                "erasure": "mentions"
+            }
+        if post["author_name"] == f"user{forgotten.user_of(post)}":
+            erased["author_name"] = post["author_name"]  # A deleted account's posts have no other id.
+        if erased != post:
+            yield erased
+
+
+def mentions_forgotten(page: bytes, site: str | None, requests: Requests) -> bool:
+    """Whether a forgotten post or user is anywhere in it: in a post, a signature, a sidebar or a list."""
+    for found in _ID.finditer(page):
+        host = _HOST_BEFORE.search(page, max(0, found.start() - 80), found.start()) if found[1] else None
+        kind = found[1] or found[2] or found[3]
+        if requests.has(site_of(host[1].decode()) if host else site, kind.decode(), int(found[4])):
+            return True
+    return False
