@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint dist benchmark
+.PHONY: demo test test-slow lint dist cluster-wheel benchmark
 
 demo: $(VENV)/.product
 	@$(BIN)/stackcorpus demo
@@ -21,6 +21,9 @@ lint: $(VENV)/.tools
 
 dist: $(VENV)/.product
 	$(BIN)/python conf/package.py dist
+
+cluster-wheel: $(VENV)/.product
+	$(BIN)/python conf/package.py dist --cluster-wheel
 
 benchmark: $(VENV)/.tools
 	$(BIN)/python -m benchmarks $(ARGS)

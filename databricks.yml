@@ -9,7 +9,9 @@ include:
 artifacts:
   stackcorpus:
     type: whl
-    build: make dist
+    build: make cluster-wheel
+    # Databricks does not install a wheel again while its version is the same.
+    dynamic_version: true
     files:
       - source: dist/cluster/*.whl
 

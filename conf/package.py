@@ -4,6 +4,8 @@ OUT/stackcorpus-*.whl            for pip, with Spark
 OUT/cluster/stackcorpus-*.whl    for a platform that has its own Spark, such as Databricks
 OUT/environment.tar.gz           that wheel and its dependencies, for spark-submit --archives
 OUT/jars/                        Delta's jars, for spark-submit --jars
+
+`make cluster-wheel` builds only the second, which needs no Java and suits any machine.
 """
 
 import shutil
@@ -24,15 +26,16 @@ def uv(*arguments: str | Path) -> None:
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
 
 
-def wheel_without_spark(scratch: Path, out: Path) -> Path:
+def wheel_without_spark(out: Path) -> Path:
     """A second pyspark would replace the platform's own."""
-    shutil.copytree(ROOT / "lib", scratch / "lib", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("README.md", "LICENSE"):
-        shutil.copy(ROOT / name, scratch)
     lines = (ROOT / "pyproject.toml").read_text().splitlines(keepends=True)
     kept = [line for line in lines if not line.strip().startswith(SPARK_REQUIREMENTS)]
-    (scratch / "pyproject.toml").write_text("".join(kept))
-    uv("build", "--wheel", "--clear", "--no-create-gitignore", "--out-dir", out, scratch)
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copytree(ROOT / "lib", Path(scratch, "lib"), ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("README.md", "LICENSE"):
+            shutil.copy(ROOT / name, scratch)
+        Path(scratch, "pyproject.toml").write_text("".join(kept))
+        uv("build", "--wheel", "--clear", "--no-create-gitignore", "--out-dir", out, scratch)
     return next(out.glob("*.whl"))
 
 
@@ -51,13 +54,15 @@ def main(out: Path) -> None:
         shutil.copy(jar, out / "jars")
     uv("build", "--wheel", "--out-dir", out, ROOT)
     with tempfile.TemporaryDirectory() as scratch:
-        wheel = wheel_without_spark(Path(scratch, "source"), out / "cluster")
-        pack_environment(wheel, Path(scratch, "environment"), out / "environment.tar.gz")
+        pack_environment(wheel_without_spark(out / "cluster"), Path(scratch), out / "environment.tar.gz")
     print(f"Built the wheels, environment.tar.gz and jars/ in {out}")
 
 
 if __name__ == "__main__":
     try:
-        main(Path(sys.argv[1]))
+        if "--cluster-wheel" in sys.argv:
+            wheel_without_spark(Path(sys.argv[1], "cluster"))
+        else:
+            main(Path(sys.argv[1]))
     except StackcorpusError as error:
         sys.exit(str(error))

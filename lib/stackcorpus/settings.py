@@ -17,12 +17,20 @@ from stackcorpus.network.sites import site_of
 POSITIONAL = "positional"  # It is given without an option's name.
 COMMAND_LINE_ONLY = "command line only"  # No variable or shared key sets it, as those serve every command.
 
+# Variables that say who provides Spark.
+ON_DATABRICKS, REMOTE, SUBMITTED = "DATABRICKS_RUNTIME_VERSION", "SPARK_REMOTE", "PYSPARK_GATEWAY_PORT"
+
 _SOURCE_TABLES = ("raw_pages", "raw_dumps")
 _CATALOG_SCHEMA = re.compile(r"[A-Za-z_][\w-]*\.[A-Za-z_][\w-]*")
 
 
 def is_uri(location: str) -> bool:
     return re.match(r"[a-z][a-z0-9+.-]+:/", location) is not None
+
+
+def volume_as_path(location: str) -> str:
+    """Databricks shows a Volume as dbfs:/Volumes/..., which only its plain path opens for every library."""
+    return re.sub(r"^dbfs:/+(?=Volumes/)", "/", location)
 
 
 def is_catalog_schema(location: str) -> bool:
@@ -36,8 +44,8 @@ def is_folder(lake: str) -> bool:
 def _location(text: str | os.PathLike[str]) -> str:
     if not isinstance(text, str | os.PathLike) or not str(text).strip():
         raise ValueError("must name a folder or a URI")
-    if is_uri(str(text)):
-        return str(text).rstrip("/")
+    if is_uri(text := volume_as_path(str(text))):
+        return text.rstrip("/")
     path = Path(text).expanduser().absolute()
     # After a symbolic link, Delta and the operating system take `..` to different folders.
     return str(path.resolve() if ".." in path.parts else path)
@@ -79,6 +87,13 @@ class SparkSettings(Settings):
         default_factory=dict, description="Spark properties, such as spark.driver.memory=8g"
     )
 
+    def may_be_elsewhere(self) -> bool:
+        """Whether Spark may see other files than this process does."""
+        in_environment = any(name in os.environ for name in (ON_DATABRICKS, REMOTE, SUBMITTED))
+        return in_environment or not self.spark.keys().isdisjoint(
+            ("spark.master", "spark.hadoop.fs.defaultFS")
+        )
+
 
 class LakeSettings(SparkSettings):
     lake: LakeLocation = Field(
@@ -87,7 +102,7 @@ class LakeSettings(SparkSettings):
 
     def check_lake(self, *, create: bool = False) -> None:
         """What can be said of a local path without Spark."""
-        if not is_folder(self.lake):
+        if not is_folder(self.lake) or self.may_be_elsewhere():
             return
         folder = Path(self.lake)
         if any(path.is_file() for path in (folder, *folder.parents)):

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import pyarrow as pa
 from pyarrow import fs
 
-from stackcorpus.settings import is_uri
+from stackcorpus.settings import is_uri, volume_as_path
 
 # Spark takes these paths as they are written. In any other URI, the path is percent-encoded.
 _IN_A_BUCKET = re.compile(r"(s3|gs)a?://([^/]+)(.*)", re.DOTALL)
@@ -28,6 +28,9 @@ class Place:
     """A file or a folder. Credentials and endpoints come from the store's usual variables."""
 
     location: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "location", volume_as_path(self.location))
 
     def __truediv__(self, name: str) -> "Place":
         is_encoded = is_uri(self.location) and not _IN_A_BUCKET.fullmatch(self.location)

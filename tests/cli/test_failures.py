@@ -6,6 +6,7 @@ from stackcorpus.errors import StackcorpusError
 from stackcorpus.spark.boundary import map_rows
 from stackcorpus.spark.own_files import process_log
 from stackcorpus.tables import FORGOTTEN
+from support.commands import stackcorpus
 
 
 def failure_of(frame):
@@ -26,3 +27,12 @@ def test_a_failure_in_the_jvm_is_two_lines_and_a_log(spark):
     assert "no luck" in cause
     assert pointer == f"Details are in {process_log()}."
     assert "Traceback" in process_log().read_text()
+
+
+@pytest.mark.parametrize("variable", ["DATABRICKS_RUNTIME_VERSION", "PYSPARK_GATEWAY_PORT"])
+def test_a_job_prints_its_traceback_since_its_log_goes_with_the_machine(variable, monkeypatch):
+    monkeypatch.setenv(variable, "17")
+    monkeypatch.setattr("stackcorpus.stages.status.run_status", lambda _: {}["no luck"])
+    output = stackcorpus("status", "--lake", "main.corpus", status=1)
+    assert output.startswith("Traceback") and "KeyError: 'no luck'" in output and "Details are" not in output
+    assert "Traceback" not in stackcorpus("status", status=2)

@@ -10,6 +10,7 @@ from stackcorpus.cli.commands import COMMANDS, settings_class
 from stackcorpus.cli.options import read_settings
 from stackcorpus.errors import UsageError
 from stackcorpus.settings import COMMAND_LINE_ONLY, POSITIONAL
+from stackcorpus.storage import Place
 
 ROOT = Path(__file__).parents[2]
 BUILD = ["--lake", "L", "--out", "R"]
@@ -42,6 +43,7 @@ def test_sites_may_be_typed_as_addresses(monkeypatch):
     [
         ("main.corpus", "main.corpus"),
         ("./main.corpus", "{cwd}/main.corpus"),
+        ("dbfs:/Volumes/c/s/v/lake", "/Volumes/c/s/v/lake"),
         ("s3a://b/lake/", "s3a://b/lake"),
     ],
 )
@@ -116,6 +118,19 @@ def test_a_list_does_not_swallow_the_release(typed, tmp_path, monkeypatch):
     settings = read_settings("views", typed.split())
     assert (settings.release, settings.tag) == (str(tmp_path / "release"), ("python", "java"))
     assert settings.site == ("superuser.com", "askubuntu.com")
+
+
+def test_a_volume_may_be_written_as_databricks_shows_it():
+    settings = read_settings(
+        "views", ["dbfs:/Volumes/r", "--out=dbfs:///Volumes/v/", "--decontaminate", "dbfs:/Volumes/b"]
+    )
+    assert (settings.release, settings.out, settings.decontaminate) == (
+        "/Volumes/r",
+        "/Volumes/v",
+        (Path("/Volumes/b"),),
+    )
+    assert type(settings)(release="dbfs:/Volumes/r", out="/v").release == "/Volumes/r"
+    assert (Place("dbfs:/Volumes/r") / "a b").resolve()[1] == "/Volumes/r/a b"
 
 
 def test_spark_properties_add_up_and_do_not_swallow_paths(monkeypatch):

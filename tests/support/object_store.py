@@ -1,20 +1,20 @@
 """A real S3 server on loopback."""
 
 import os
-import shutil
 from contextlib import contextmanager
 from uuid import uuid4
 
 import pytest
 from pyarrow import fs
 
+from support.programs import program
 from support.services import free_port, service
 
 
 @contextmanager
 def object_store(folder):
     """Yields the URI of a new bucket. The variables that lead to it are set meanwhile."""
-    assert shutil.which("weed"), "this test needs SeaweedFS: micromamba install -c conda-forge seaweedfs"
+    weed = program("weed", "seaweedfs", "version")
     parts = ("master", "volume", "filer", "s3")
     ports = {name: free_port() for part in parts for name in (f"{part}.port", f"{part}.port.grpc")}
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
@@ -26,7 +26,7 @@ def object_store(folder):
         "AWS_ENDPOINT_URL": endpoint,
         "AWS_EC2_METADATA_DISABLED": "true",
     }
-    server = ["weed", "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+    server = [weed, "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
     server += [
         "-master.telemetry=false",
         "-s3.port.iceberg=0",

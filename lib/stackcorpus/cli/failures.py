@@ -1,9 +1,11 @@
-"""Turns any failure into a line or two, and keeps the stack traces in a log."""
+"""Turns any failure into a line or two. The stack trace goes to a log, or to a job's output."""
 
+import os
 import re
 import traceback
 
 from stackcorpus.errors import StackcorpusError
+from stackcorpus.settings import ON_DATABRICKS, SUBMITTED
 from stackcorpus.spark.own_files import process_log
 
 _OURS_IN_A_TASK = re.compile(r"^stackcorpus\.[\w.]+Error: (.+)", re.MULTILINE)
@@ -26,11 +28,15 @@ def explain_failure(error: Exception) -> str:
     text = str(error)
     if ours := _OURS_IN_A_TASK.search(text):
         return ours[1]
-    with process_log().open("a", encoding="utf-8") as log:
-        traceback.print_exception(error, file=log)
     remedies = (remedy for sign, remedy in _REMEDIES.items() if re.search(sign, text))
     causes = _CAUSE.findall(text) or text.strip().splitlines()[:1] or [type(error).__name__]
-    return f"{next(remedies, causes[-1][:400])}\nDetails are in {process_log()}."
+    cause = next(remedies, causes[-1][:400])
+    if ON_DATABRICKS in os.environ or SUBMITTED in os.environ:  # A log file would go with the machine.
+        traceback.print_exception(error)
+        return cause
+    with process_log().open("a", encoding="utf-8") as log:
+        traceback.print_exception(error, file=log)
+    return f"{cause}\nDetails are in {process_log()}."
 
 
 def remove_spark_log() -> None:

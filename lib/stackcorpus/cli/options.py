@@ -15,11 +15,12 @@ from pydantic.fields import FieldInfo
 from stackcorpus.cli.commands import COMMANDS, settings_class
 from stackcorpus.cli.mistakes import one_line_mistakes
 from stackcorpus.cli.settings_file import use_settings_file
-from stackcorpus.settings import COMMAND_LINE_ONLY, POSITIONAL, Settings, is_uri
+from stackcorpus.settings import COMMAND_LINE_ONLY, POSITIONAL, Settings, is_uri, volume_as_path
 
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
 _CONFIG = click.Option(
     ["--config"],
+    type=volume_as_path,
     metavar="FILE.toml",
     envvar="STACKCORPUS_CONFIG",
     is_eager=True,
@@ -32,7 +33,7 @@ class _Text(click.types.UnprocessedParamType):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if str(value).startswith("--"):  # As in `--out --overwrite`.
             self.fail("it is missing")
-        return value.strip() if isinstance(value, str) else value
+        return volume_as_path(value.strip()) if isinstance(value, str) else value
 
     def split_envvar_value(self, rv: str) -> list[str]:
         return re.split(r"\s+|,\s*(?!\S*=)", rv.strip())

@@ -15,6 +15,9 @@ from stackcorpus.model.arrow_rows import Row, batches_of, rows_of, with_columns
 from stackcorpus.spark.garbage_collection import collect_rarely
 from stackcorpus.spark.same_code import only_with_this_code
 
+_LONGEST_BATCH_BYTES = 20 << 20
+_PIECE_BYTES = 4 << 20
+
 Transform = Callable[[Iterator[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 RowTransform = Callable[[Iterator[Row]], Iterable[Mapping[str, Any]]]
 
@@ -62,9 +65,22 @@ def map_batches(frame: DataFrame, transform: Transform, schema: pa.Schema) -> Da
 
     def in_worker(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         collect_rarely()
-        return iter(transform(iter(batches)))
+        return iter(transform(_short(batches)))
 
     return frame.mapInArrow(only_with_this_code(in_worker), spark_schema(schema))
+
+
+def _short(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Serverless compute chooses the size of a batch, and rows grow manifold as Python objects."""
+    for batch in batches:
+        if batch.nbytes <= _LONGEST_BATCH_BYTES:
+            yield batch
+            continue
+        rows = max(1, len(batch) * _PIECE_BYTES // batch.nbytes)
+        # Copies, since a slice would count and keep all of the batch's memory.
+        yield from (
+            batch.take(pa.array(range(len(batch))[at : at + rows])) for at in range(0, len(batch), rows)
+        )
 
 
 def map_rows(

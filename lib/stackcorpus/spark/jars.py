@@ -52,10 +52,10 @@ def session_jars(folder: Path | None = None, locations: Collection[str] = ()) ->
             )
         return sorted(folder.absolute().glob("*.jar"))
     on_s3 = any(location.startswith(("s3://", "s3a://")) for location in locations)
-    return _resolved(delta_package()) + (_resolved(s3_package()) if on_s3 else [])
+    return resolved_jars(delta_package()) + (resolved_jars(s3_package()) if on_s3 else [])
 
 
-def _resolved(package: str) -> list[Path]:
+def resolved_jars(package: str) -> list[Path]:
     """Have Spark resolve a package once. Later starts are quicker, quiet and need no network."""
     kept = cached(package.replace(":", "_"))
     if not kept.is_dir():

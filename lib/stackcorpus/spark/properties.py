@@ -9,8 +9,17 @@ DELTA = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 }
 
+# Hadoop's own keys first. Then the sources that Arrow asks for a release, ~/.aws and web identity included.
+S3_CREDENTIALS = {
+    "spark.hadoop.fs.s3a.aws.credentials.provider": (
+        "org.apache.hadoop.fs.s3a.TemporaryAWSCredentialsProvider,"
+        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,"
+        "software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider"
+    )
+}
+
 # For any local master, also one that spark-submit started.
-LOCAL = {
+LOCAL = S3_CREDENTIALS | {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.sql.session.timeZone": "UTC",
@@ -58,6 +67,7 @@ JAVA_OPTIONS = " ".join(f"-XX:{option}" for option in " ".join(_JAVA_OPTIONS).sp
 # Only when we start the JVM too.
 OWN_JVM = {
     "spark.master": f"local[{CORES}]",
+    "spark.hadoop.fs.defaultFS": "file:///",  # Even on a machine that is set up for a Hadoop cluster.
     "spark.driver.memory": f"{max(2, CORES)}g",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",

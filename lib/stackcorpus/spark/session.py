@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from pyspark import SparkConf
@@ -14,28 +15,30 @@ from pyspark.sql import SparkSession
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import step
-from stackcorpus.settings import SparkSettings, is_catalog_schema, is_uri
+from stackcorpus.settings import ON_DATABRICKS, REMOTE, SUBMITTED, SparkSettings, is_catalog_schema, is_uri
 from stackcorpus.spark.background_import import importing
 from stackcorpus.spark.jars import require_java, session_jars
 from stackcorpus.spark.own_files import process_log
-from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM
+from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM, S3_CREDENTIALS
 from stackcorpus.spark.tasks_done import follow_tasks, is_connect
-
-_REMOTE = ("SPARK_REMOTE", "DATABRICKS_RUNTIME_VERSION")
-_SUBMITTED = "PYSPARK_GATEWAY_PORT"
 
 
 def is_spark_given(settings: SparkSettings) -> bool:
     """Whether the user has said which Spark is to do the work."""
-    in_environment = any(name in os.environ for name in (*_REMOTE, _SUBMITTED))
-    return in_environment or "spark.master" in settings.spark or SparkSession.getActiveSession() is not None
+    return settings.may_be_elsewhere() or SparkSession.getActiveSession() is not None
 
 
 def is_on_this_machine(spark: SparkSession) -> bool:
     """Whether its tasks see the disk that this process sees. A platform's folders are no plain disk."""
-    if "DATABRICKS_RUNTIME_VERSION" in os.environ or is_connect(spark):
+    if ON_DATABRICKS in os.environ or is_connect(spark):
         return False
-    return (spark.conf.get("spark.master", None) or "").startswith("local")
+    return (spark.conf.get("spark.master", None) or "").startswith("local") and takes_paths_as_local(spark)
+
+
+@cache
+def takes_paths_as_local(spark: SparkSession) -> bool:
+    """On a Hadoop cluster, Spark looks for a plain path on HDFS."""
+    return bool(spark.sql("SET fs.defaultFS").collect()[0].value.startswith("file:"))
 
 
 def spark_session(settings: SparkSettings | None = None, *locations: str) -> SparkSession:
@@ -49,9 +52,9 @@ def spark_session(settings: SparkSettings | None = None, *locations: str) -> Spa
 
 
 def _new_session(settings: SparkSettings, locations: tuple[str, ...]) -> SparkSession:
-    if any(name in os.environ for name in _REMOTE):
+    if REMOTE in os.environ or ON_DATABRICKS in os.environ:
         return SparkSession.builder.getOrCreate()
-    if _SUBMITTED in os.environ:
+    if SUBMITTED in os.environ:
         return _join_spark_submit(settings, locations)
     return _start(settings, locations)
 
@@ -77,7 +80,12 @@ def _join_spark_submit(settings: SparkSettings, locations: tuple[str, ...]) -> S
 def _start(settings: SparkSettings, locations: tuple[str, ...]) -> SparkSession:
     require_java()
     jars = [str(jar) for jar in session_jars(settings.jars, locations)]
-    properties = DELTA | _warehouse(locations)
+    properties = DELTA | S3_CREDENTIALS | _warehouse(locations)
+    if endpoint := os.environ.get("AWS_ENDPOINT_URL"):  # Arrow reads it by itself.
+        properties |= {
+            "spark.hadoop.fs.s3a.endpoint": endpoint,
+            "spark.hadoop.fs.s3a.path.style.access": "true",
+        }
     if settings.spark.get("spark.master", "local").startswith("local"):
         properties |= LOCAL | OWN_JVM | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
     else:
