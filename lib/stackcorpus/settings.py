@@ -7,8 +7,17 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from stackcorpus.errors import UsageError
 from stackcorpus.network.sites import site_of
@@ -19,6 +28,8 @@ COMMAND_LINE_ONLY = "command line only"  # No variable or shared key sets it, as
 
 # Variables that say who provides Spark.
 ON_DATABRICKS, REMOTE, SUBMITTED = "DATABRICKS_RUNTIME_VERSION", "SPARK_REMOTE", "PYSPARK_GATEWAY_PORT"
+
+ALL = "all"  # In place of a list of sites.
 
 _SOURCE_TABLES = ("raw_pages", "raw_dumps")
 _CATALOG_SCHEMA = re.compile(r"[A-Za-z_][\w-]*\.[A-Za-z_][\w-]*")
@@ -62,6 +73,17 @@ def _site(text: str) -> str:
     raise ValueError(f"{text!r} is no Stack Exchange site; give a host such as math.stackexchange.com")
 
 
+def _site_or_all(text: str, as_site: ValidatorFunctionWrapHandler) -> str:
+    return ALL if str(text).strip().lower() == ALL else str(as_site(text))
+
+
+def _endpoint(text: str) -> str:
+    parts = urlsplit(text.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or parts.query:
+        raise ValueError("must be an address with no query, such as http://127.0.0.1:8080")
+    return parts.geturl()
+
+
 def _properties(given: object) -> object:
     if not isinstance(given, list):
         return given
@@ -73,6 +95,11 @@ def _properties(given: object) -> object:
 Location = Annotated[str, BeforeValidator(_location)]  # An absolute path or an object-store URI.
 LakeLocation = Annotated[str, BeforeValidator(_lake_location)]
 Site = Annotated[str, AfterValidator(_site)]
+Sites = Annotated[
+    list[Annotated[Site, WrapValidator(_site_or_all)]],
+    AfterValidator(lambda sites: list(dict.fromkeys(sites))),
+]
+Endpoint = Annotated[str, AfterValidator(_endpoint)]
 
 
 class Settings(BaseModel):
