@@ -9,12 +9,12 @@ from pyspark.sql import functions as F
 
 from stackcorpus.lake import sql_text
 from stackcorpus.markdown import LINK_ARTIFACT_HINT, has_link_artifact
-from stackcorpus.quality.promises import IDS, LINK_PATHS, PROMISES, SUITES
+from stackcorpus.quality.promises import IDS, PROMISES, SUITES, link_of
 from stackcorpus.spark.boundary import map_batches
 
 EXAMPLES = 20
 _ALL_COMMENTS = "concat(comments, flatten(answers.comments))"
-THREAD_LINK = f"concat('https://', site, '/{LINK_PATHS['threads']}/', question_id)"
+THREAD_LINK = link_of("threads", "question_id")
 _SUITE_NUMBERS = {suite: number for number, suite in enumerate(SUITES)}
 _BITS = {name: 1 << number for number, name in enumerate(PROMISES)}
 _THREAD_KEY = "concat_ws(' ', site, question_id) AS thread"  # Never null, so that it always joins.
@@ -31,12 +31,13 @@ def breaches(threads: DataFrame, include_partial: bool, math_sites: Sequence[str
         F.expr(f"min(IF(broken & {bit}L != 0, id, NULL)) AS {column_of(name)}") for name, bit in _BITS.items()
     )
     found = _posts_in_doubt(threads, include_partial, math_sites).groupBy("thread").agg(*lowest)
-    # Great Expectations also counts the rows, and for that Spark can leave the join out.
+    # Great Expectations also counts the rows. Spark skips a left join for that, and so reads no body.
     return threads.selectExpr("site", "question_id", _THREAD_KEY).join(found, "thread", "left").drop("thread")
 
 
 def _posts_in_doubt(threads: DataFrame, include_partial: bool, math_sites: Sequence[str]) -> DataFrame:
-    # In two steps, since Spark compiles no expression inside `inline`. Without `outer` it would run twice.
+    # The verdicts get a select of their own, because Spark would interpret them inside `inline`, slowly.
+    # A plain `inline` would also compute them a second time, to filter out empty arrays.
     posts = (
         threads.withColumn("include_partial", F.lit(include_partial))
         .selectExpr("site", "question_id", f"{_verdicts_of_thread()} AS verdicts")
@@ -111,7 +112,7 @@ def _named(name: str) -> str:
     thread = f"coalesce({THREAD_LINK}, 'a thread with no site or id')"
     if suite == "threads":
         return f"IF({breach} IS NULL, NULL, {thread})"
-    return f"concat({thread}, ' (https://', coalesce(site, '?'), '/{LINK_PATHS[suite]}/', {breach}, ')')"
+    return f"concat({thread}, ' (', coalesce({link_of(suite, breach)}, string({breach})), ')')"
 
 
 def posts_of(threads: DataFrame, suite: str) -> DataFrame:

@@ -1,4 +1,4 @@
-"""The checks on a site as a whole. It is through these that a redesign of the site shows."""
+"""The checks on a site as a whole. They fail when a change of markup or format leaves data unread."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -40,7 +40,7 @@ def site_failures(survey: Survey, settings: ValidateSettings) -> Iterator[Failur
     for fault in ledger_faults(survey.total.ledger()):
         yield Failure("ledger", fault, "Run `build --full`.")
     for name, tally in sorted(survey.sites.items(), key=lambda item: item[0] or ""):
-        # What names no site is all quarantined, so it is measured against the whole lake.
+        # All input of no known site is quarantined, so its share is taken of the whole lake.
         yield from _quarantine(name or "no known site", tally, tally if name else survey.total, settings)
         yield from _empty_fields(name, tally, settings)
 

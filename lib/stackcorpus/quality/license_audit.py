@@ -45,6 +45,7 @@ def audit_licenses(posts: DataFrame) -> dict[str, Any]:
     # The misses of the rule that a build would use for the post come first.
     rank = (F.coalesce("by_history", "by_last_edit") == F.col("stated")).alias("best_rule_agrees")
     examples = stated.where(reduce(or_, wrong)).select("*", rank).orderBy(*_ORDER).limit(MAX_LISTED)
+    # One query fetches both. The rows of `tallies` are those with a count.
     rows = [row.asDict() for row in tallies.unionByName(examples, allowMissingColumns=True).collect()]
     counts = [row for row in rows if row["count"]]
     listed = sorted((row for row in rows if not row["count"]), key=itemgetter(*_ORDER))

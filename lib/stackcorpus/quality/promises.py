@@ -9,17 +9,23 @@ from typing import NamedTuple
 from stackcorpus.model.record import DELETED_USER, TIME_PATTERN, Answer, Comment, Thread
 from stackcorpus.model.shapes import Field, fields_of
 from stackcorpus.network.licenses import ERAS, LICENSES
+from stackcorpus.network.urls import POST_PATHS, USER_PATH
 
 SUITES = {"threads": Thread, "answers": Answer, "comments": Comment}
 IDS = {"threads": "question_id", "answers": "answer_id", "comments": "comment_id"}
-LINK_PATHS = {"threads": "questions", "answers": "a", "comments": "posts/comments"}
-_PROMISED_ALONE = ("link", "content_license", "license_source", "attribution", "creation_date")
+_KINDS = {"threads": "question", "answers": "answer", "comments": "comment"}
+_WITH_A_CHECK_OF_THEIR_OWN = ("link", "content_license", "license_source", "attribution", "creation_date")
 _WHOLE = "answers_included = answers_total"
 
 
 class Promise(NamedTuple):
     statement: str
-    condition: str | None  # None where one row's SQL cannot decide it.
+    condition: str | None  # None if it needs other rows, or Python: `breaches` then tests it.
+
+
+def link_of(suite: str, post_id: str) -> str:
+    """SQL for the address of the post whose id this SQL gives."""
+    return f"concat('https://', site, '/{POST_PATHS[_KINDS[suite]]}/', {post_id})"
 
 
 def _one_of(column: str, choices: tuple[str, ...]) -> str:
@@ -55,12 +61,14 @@ def _of_every_post(suite: str) -> dict[str, Promise]:
     return {
         "required_fields": Promise(
             "Each field that the schema requires has a value, and one that the schema allows.",
-            " AND ".join(part for f in fields if f.name not in _PROMISED_ALONE for part in _has_value(f)),
+            " AND ".join(
+                part for f in fields if f.name not in _WITH_A_CHECK_OF_THEIR_OWN for part in _has_value(f)
+            ),
         ),
         "unique_id": Promise("No id occurs twice on a site.", None),
         "link": Promise(
             "The link is the address of this post on its site.",
-            f"post.link = concat('https://', site, '/{LINK_PATHS[suite]}/', post.{IDS[suite]})",
+            f"post.link = {link_of(suite, f'post.{IDS[suite]}')}",
         ),
         "license": Promise(
             "It has a CC BY-SA licence, and says how that is known.",
@@ -72,7 +80,7 @@ def _of_every_post(suite: str) -> dict[str, Promise]:
         "attribution": Promise(
             "An account is credited by its name and its profile; without an account there is no profile.",
             "post.attribution IS NOT NULL"
-            " AND post.attribution.url <=> concat('https://', site, '/users/', post.owner.user_id)"
+            f" AND post.attribution.url <=> concat('https://', site, '/{USER_PATH}/', post.owner.user_id)"
             " AND (post.owner.user_id IS NULL OR post.attribution.name <=> post.owner.display_name)",
         ),
         "deleted_user": Promise(

@@ -1,4 +1,4 @@
-"""One narrow pass over `threads`: the ledger, and the figures by site that the gate needs."""
+"""Counts `threads` without reading a body: the ledger, and the figures by site that the gate needs."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -98,7 +98,7 @@ def _add(group: dict[str, Any], tally: Tally) -> None:
         tally.lost[group["kind"], group["fate"], group["cause"]] += group["lost"]
     for kind in KINDS:
         tally.inputs[kind] += group[f"inputs_{kind}"]
-        # A page that was read shares the fate of its thread.
+        # A page that could be read counts as shipped if its thread shipped.
         read = group[f"inputs_{kind}"] - (group["lost"] if group["kind"] == kind else 0)
         count = group.get(f"in_record_{kind}", read)
         if group["ships"]:
