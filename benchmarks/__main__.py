@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.dumps import SOURCE, write_dump
+from benchmarks.dumps import SOURCE, write_dump, write_later_dump
 from benchmarks.measure import Cost, command, measure, program, ratio, submitted
 from benchmarks.pages import write_pages
 
@@ -102,7 +102,7 @@ def _shards(release: Path) -> dict[Path, int]:
 
 
 def dumps(bench: Bench) -> None:
-    """A large dump beside the yardstick, a tenth of it, and its views."""
+    """A large dump beside the yardstick, a tenth of it, its views and a delivery."""
     copies = bench.size(300)
     tenth = sum(bench.import_and_build("a tenth", bench.dump(max(1, copies // 10))), Cost(0, 0, 0))
     yardstick = program("yardstick", "yardstick", bench.dump(copies) / "Posts.xml")
@@ -111,7 +111,17 @@ def dumps(bench: Bench) -> None:
     ratio("ten times the input / a tenth", (imported + built).wall / tenth.wall, "at most 11")
     views = command("views", "views", bench.scratch / "release", "--out", bench.fresh("views"))
     ratio("views / build", views.wall / built.wall, "at most 1")
-    command("verify", "verify", bench.scratch / "release")
+    _delivery(bench, copies)
+
+
+def _delivery(bench: Bench, copies: int) -> None:
+    """Every line differs between the two releases, so `diff` has to parse them all."""
+    old, new = (bench.scratch / "release").rename(bench.fresh("old")), bench.scratch / "release"
+    later = write_later_dump(bench.dump(copies), bench.inputs / f"x{copies}-later" / SOURCE)
+    bench.import_and_build("a later dump", later)
+    verified = command("verify", "verify", old) + command("verify the later one", "verify", new)
+    compared = command("diff", "diff", old, new, "--out", bench.fresh("delivery"))
+    ratio("diff / verify of both", compared.wall / verified.wall, "at most 1")
 
 
 def interfaces(bench: Bench) -> None:

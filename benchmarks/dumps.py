@@ -1,6 +1,8 @@
 """Large dumps, made of copies of a small one. Every copy has its own ids and its own text."""
 
+import os
 import re
+import shutil
 from pathlib import Path
 
 import py7zr
@@ -21,6 +23,17 @@ def write_dump(real_data: Path, folder: Path, copies: int, first_copy: int = 0) 
             _write_table(
                 small / f"{table}.xml", folder / f"{table}.xml", range(first_copy, first_copy + copies)
             )
+    return folder
+
+
+def write_later_dump(dump: Path, folder: Path) -> Path:
+    """Every view count is higher, and the posts of one copy in a hundred are edited."""
+    if not folder.exists():
+        shutil.copytree(dump, folder, ignore=shutil.ignore_patterns("Posts.xml"), copy_function=os.link)
+        with (dump / "Posts.xml").open("rb") as old, (folder / "Posts.xml").open("wb") as new:
+            for line in old:
+                edited = re.sub(rb"(?<=&gt;copy)(?=(?:\d*00|0) )", b" edited ", line)
+                new.write(edited.replace(b' ViewCount="', b' ViewCount="1'))
     return folder
 
 

@@ -69,6 +69,11 @@ COMMANDS = {
         "stages.export_settings:VerifySettings",
         "stages.verify:run_verify",
     ),
+    "diff": Command(
+        "compare two releases, and write what changed as a delivery",
+        "release.settings:DiffSettings",
+        "stages.diff:run_diff",
+    ),
     "sample": Command(
         "write a small release of hard cases, with a report to review",
         "review.settings:SampleSettings",

@@ -59,10 +59,10 @@ def license_table(licenses: Mapping[str, Mapping[str, int]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def card_template(package: str) -> Template:
+def card_template(package: str, name: str = "card.md.jinja") -> Template:
     templates = Environment(loader=PackageLoader(package), undefined=StrictUndefined, trim_blocks=True)
     templates.filters |= {"number": "{:,}".format, "by_reason": by_reason, "total": _total, "quoted": _quoted}
-    return templates.get_template("card.md.jinja")
+    return templates.get_template(name)
 
 
 def thread_card(manifest: Manifest) -> bytes:

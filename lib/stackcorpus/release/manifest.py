@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from hashlib import sha256
 from typing import Any, Literal, NotRequired
 
 from pydantic import TypeAdapter, ValidationError
@@ -109,6 +110,11 @@ def read_manifest(root: Place) -> Manifest:
         ) from error
     manifest: Manifest = json.loads(text)
     return manifest
+
+
+def manifest_sha256(root: Place) -> str:
+    """The manifest vouches for every other file, so this one hash identifies the release."""
+    return sha256((root / MANIFEST).read()).hexdigest()
 
 
 def listed_files(manifest: Manifest) -> dict[str, StoredFile]:

@@ -1,6 +1,7 @@
 """A release's records as a DataFrame. Tasks open the shards themselves, so any store and codec will do."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -18,6 +19,7 @@ from stackcorpus.storage import Place
 
 LINES = pa.schema([("line", pa.string())])
 _BATCH_BYTES = 8 << 20
+Sized = TypeVar("Sized", bound=Mapping[str, Any])
 
 
 def open_release(location: str) -> Manifest:
@@ -57,11 +59,11 @@ def read_lines(
 
 def map_shards(
     spark: SparkSession,
-    shards: Sequence[Shard],
-    read: Callable[[Shard], Iterator[pa.RecordBatch]],
+    shards: Sequence[Sized],
+    read: Callable[[Sized], Iterator[pa.RecordBatch]],
     schema: pa.Schema,
 ) -> DataFrame:
-    """Call `read` on executors, once for each shard."""
+    """Call `read` on executors, once for each shard, or for anything else that has `uncompressed_bytes`."""
     tasks = task_numbers(shard["uncompressed_bytes"] for shard in shards)
 
     def read_task(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

@@ -1,10 +1,10 @@
 """Where a release goes, and in what form."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import ByteSize, Field
 
-from stackcorpus.settings import Location, SparkSettings
+from stackcorpus.settings import POSITIONAL, Location, SparkSettings
 
 Compression = Literal["none", "gzip", "zstd"]
 
@@ -17,4 +17,14 @@ class OutputSettings(SparkSettings):
     parquet: bool = Field(False, description="write Parquet beside the JSON Lines")
     shard_size: ByteSize = Field(
         "128MB", validate_default=True, ge=10_000, description="size of a shard before compression"
+    )
+
+
+class DiffSettings(OutputSettings):
+    old: Annotated[Location, POSITIONAL] = Field(description="the release that the customer has")
+    new: Annotated[Location, POSITIONAL] = Field(description="the later release")
+    out: Location = Field("", description="write a delivery to this new folder or object-store URI")
+    overwrite: bool = Field(False, description="replace the delivery that is there")
+    counters: bool = Field(
+        False, description="take views, scores, reputation and the snapshot date for changes"
     )

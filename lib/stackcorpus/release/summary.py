@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from hashlib import sha256
 from typing import Any
 
 from stackcorpus.progress import counted
-from stackcorpus.release.manifest import MANIFEST, LedgerEntry, Manifest
+from stackcorpus.release.manifest import MANIFEST, LedgerEntry, Manifest, manifest_sha256
 from stackcorpus.storage import Place
 
 PARTIAL_REASONS = ("missing-answers", "missing-comments", "uncounted-comments")
@@ -40,8 +39,7 @@ def summary_lines(manifest: Manifest, out: str) -> Iterator[str]:
 
 
 def seal_line(root: Place) -> str:
-    """The manifest vouches for every other file, so this one hash identifies the release."""
-    return f"SHA-256 of {MANIFEST}: {sha256((root / MANIFEST).read()).hexdigest()}"
+    return f"SHA-256 of {MANIFEST}: {manifest_sha256(root)}"
 
 
 def crawl_gaps(crawled: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """Checks a folder's files against its manifest."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import pyarrow as pa
 from pyspark.sql import SparkSession
 
-from stackcorpus.errors import StackcorpusError
-from stackcorpus.release.collection import Collection
+from stackcorpus.errors import StackcorpusError, UsageError
+from stackcorpus.release.collection import THREADS, Collection
 from stackcorpus.release.folder import visible_files
 from stackcorpus.release.manifest import (
     MANIFEST,
@@ -19,13 +20,32 @@ from stackcorpus.release.manifest import (
     ledger_faults,
     listed_files,
 )
-from stackcorpus.release.reader import map_shards
+from stackcorpus.release.reader import map_shards, open_release
 from stackcorpus.release.shard_files import read_shard, stored_file
+from stackcorpus.settings import is_uri
 from stackcorpus.storage import Place
 
 _FAULTS = pa.schema([("fault", pa.string())])
 _MOST_FAULTS_SHOWN = 20
 MISCOUNTED = "does not hold the lines and posts that the manifest gives it."
+
+
+def open_threads(location: str, out: str) -> Manifest:
+    """For a command that reads a release and may write to `out`. It needs no Spark."""
+    root = Place(location)
+    if root.is_file() or not root.exists():
+        raise UsageError(f"{root} is not a folder. Give the folder that `build` wrote.")
+    if out and _resolved(out).is_relative_to(_resolved(location)):
+        raise UsageError(f"--out: {out} would change the release. Give a folder outside it.")
+    manifest = open_release(location)
+    if manifest["kind"] != THREADS.name:
+        raise UsageError(f"{root} holds {manifest['kind']}, not threads. Give the folder that `build` wrote.")
+    check_folder(root, manifest)
+    return manifest
+
+
+def _resolved(location: str) -> Path:
+    return Path(location) if is_uri(location) else Path(location).resolve()
 
 
 def check_folder(root: Place, manifest: Manifest) -> None:

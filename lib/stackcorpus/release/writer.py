@@ -24,6 +24,7 @@ from stackcorpus.release.folder import check_out, drafting
 from stackcorpus.release.manifest import (
     Manifest,
     Shard,
+    StoredFile,
     as_json,
     collection_of,
     count_collections,
@@ -85,14 +86,24 @@ class ReleaseWriter:
             "shards": shards,
         }
 
-    def publish(self, manifest: Manifest, files: Mapping[str, bytes | Iterable[bytes]]) -> Manifest:
-        """`manifest` has a `ledger` of LedgerEntry by name; `files` are by relative path."""
+    def publish(
+        self,
+        manifest: Manifest,
+        files: Mapping[str, bytes | Iterable[bytes]],
+        written: Iterable[StoredFile] = (),
+    ) -> Manifest:
+        """`manifest` has a `ledger` of LedgerEntry by name; `files` are by relative path.
+
+        `written` are further files, which tasks have put into the draft.
+        """
         if faults := ledger_faults(manifest["ledger"]):
             raise StackcorpusError(faults[0])
         draft = self.shards.draft
         for path, content in files.items():
             draft.write(path, content)
-        manifest = manifest | {"files": [stored_file(draft.place, path) for path in sorted(files)]}
+        manifest = manifest | {
+            "files": [*(stored_file(draft.place, path) for path in sorted(files)), *written]
+        }
         manifest["format_version"] = format_version(manifest)
         sizes = draft.place.files()
         for path, file in listed_files(manifest).items():

@@ -1,4 +1,4 @@
-"""`verify`: checks a release, or its views, with nothing but the folder."""
+"""`verify`: checks a release, its views or a delivery, with nothing but the folder."""
 
 from importlib import import_module
 
@@ -15,7 +15,11 @@ from stackcorpus.stages.redaction import unredacted
 from stackcorpus.storage import Place
 
 # For each kind of manifest, the module that has its `collections` and its `check`.
-_VERIFIERS = {"threads": "stackcorpus.quality.verification", "views": "stackcorpus.views.verification"}
+_VERIFIERS = {
+    "threads": "stackcorpus.quality.verification",
+    "views": "stackcorpus.views.verification",
+    "delivery": "stackcorpus.quality.delivery_verification",
+}
 
 
 def run_verify(settings: VerifySettings) -> None:

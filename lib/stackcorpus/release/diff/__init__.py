@@ -1,0 +1,1 @@
+"""Compares two releases, and writes what changed as a delivery."""
