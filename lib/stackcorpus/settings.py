@@ -135,4 +135,7 @@ class LakeSettings(SparkSettings):
         if any(path.is_file() for path in (folder, *folder.parents)):
             raise UsageError(f"--lake: {folder} is a file, or lies below one. Give a folder.")
         if not create and not any((folder / name).exists() for name in _SOURCE_TABLES):
-            raise UsageError(f"--lake: there is no lake at {folder}. Run `fetch` or `import` first.")
+            raise self.no_lake_error()
+
+    def no_lake_error(self) -> UsageError:
+        return UsageError(f"--lake: there is no lake at {self.lake}. Run `fetch` or `import` first.")

@@ -51,6 +51,14 @@ class Place:
         filesystem, path = self.resolve()
         return bool(filesystem.get_file_info(path).type != fs.FileType.NotFound)
 
+    def is_reachable(self) -> bool:
+        """False where Arrow knows no such store, or has no credentials for it."""
+        try:
+            self.exists()
+        except (OSError, pa.ArrowException):
+            return False
+        return True
+
     def is_file(self) -> bool:
         filesystem, path = self.resolve()
         return bool(filesystem.get_file_info(path).is_file)

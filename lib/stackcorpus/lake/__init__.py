@@ -1,11 +1,14 @@
 """The Delta tables, in a folder, on an object store or in a catalogue's schema."""
 
+import re
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 import pyarrow as pa
+from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -13,14 +16,23 @@ from stackcorpus.lake.delta_log import SIGNATURE, Mode, commits_in_log
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
 from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
-from stackcorpus.spark.session import is_on_this_machine, spark_session
+from stackcorpus.spark.session import is_on_this_machine, sees_our_path, spark_session
 from stackcorpus.storage import Place
-from stackcorpus.tables import FORMAT_STAMP, FORMAT_VERSION, RENAMED_SINCE_FORMAT_1, Table
+from stackcorpus.tables import (
+    FORMAT_STAMP,
+    FORMAT_VERSION,
+    RAW_DUMPS,
+    RAW_PAGES,
+    RENAMED_SINCE_FORMAT_1,
+    Table,
+)
 
 if TYPE_CHECKING:
     from stackcorpus.lake.folder_table import FolderTable
 
 _CHANGES_ROWS = "^(WRITE|DELETE|UPDATE|MERGE|RESTORE|TRUNCATE|CLONE|COPY INTO|STREAMING|(CREATE OR )?REPLACE)"
+_NO_TABLE_AT_PATH = re.compile(r"DELTA_MISSING_DELTA_TABLE|DELTA_PATH_DOES_NOT_EXIST|PATH_NOT_FOUND")
+_FOLDER_IN_THE_WAY = re.compile(r"TABLE_OR_VIEW_ALREADY_EXISTS|DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION")
 _SPARE_FILES = 100
 _SMALL_FILE_BYTES = 16 << 20
 
@@ -72,6 +84,15 @@ class Lake:
     def with_spark(self) -> "Lake":
         return self
 
+    @cached_property
+    def folder(self) -> Place | None:
+        """The lake's files, unless only Spark can reach them: in a catalogue, on HDFS, or by its own keys."""
+        if is_catalog_schema(self.location):
+            return None
+        if is_folder(self.location):
+            return Place(self.location) if sees_our_path(self.spark, self.location) else None
+        return place if (place := Place(self.location)).is_reachable() else None
+
     def sql_name(self, table: Table) -> str:
         if is_catalog_schema(self.location):
             return ".".join(map(_quoted, [*self.location.split("."), table.name]))
@@ -110,7 +131,7 @@ class Lake:
     def version(self, table: Table) -> int | None:
         if not self.exists(table):
             return None
-        if not is_catalog_schema(self.location):
+        if self._is_on_this_disk():
             return max(commits_in_log(self.location, table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
 
@@ -155,11 +176,13 @@ class Lake:
             self.spark.sql(f"DELETE FROM {self.sql_name(table)} WHERE {where}").collect()
 
     def drop(self, table: Table) -> None:
-        """Remove the table with all its files."""
+        """Remove the table with all its files. Where only Spark reaches those, `clean` frees them."""
         self._formats.pop(table.name, None)
         if is_catalog_schema(self.location):
             self.spark.sql(f"DROP TABLE IF EXISTS {self.sql_name(table)}").collect()
-        elif (folder := Place(self.location) / table.name).exists():
+        elif self.folder is None:
+            self.delete(table, "true")
+        elif (folder := self.folder / table.name).exists():
             filesystem, path = folder.resolve()
             filesystem.delete_dir(path)
 
@@ -217,7 +240,7 @@ class Lake:
 
     def _for_workers(self, table: Table) -> "FolderTable | None":
         """The table, if Python's workers can write its files themselves."""
-        if not (is_folder(self.location) and is_on_this_machine(self.spark)):
+        if not self._is_on_this_disk():
             return None
 
         from stackcorpus.lake.folder_table import FolderTable
@@ -262,24 +285,40 @@ class Lake:
 
     def _create(self, table: Table, rows: DataFrame) -> None:
         """One commit holds the first rows and the format stamp, so no table is ever without it."""
-        if is_catalog_schema(self.location):
-            self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {self.sql_name(table).rpartition('.')[0]}").collect()
+        schema = self.sql_name(table).rpartition(".")[0]
+        # Someone who was given only a schema may be refused even the IF NOT EXISTS form.
+        if is_catalog_schema(self.location) and not self.spark.catalog.databaseExists(schema):
+            self.spark.sql(f"CREATE SCHEMA IF NOT EXISTS {schema}").collect()
         writer = rows.writeTo(self.sql_name(table)).using("delta")
         for name, value in table.properties.items():
             writer = writer.tableProperty(name, value)
-        if not is_catalog_schema(self.location) and (Place(self.location) / table.name).exists():
-            writer.createOrReplace()  # A first write that failed left a folder with no commit in it.
-        else:
+        try:
             writer.create()
+        except AnalysisException as error:
+            if not _FOLDER_IN_THE_WAY.search(str(error)) or self._is_stored(table):
+                raise
+            writer.createOrReplace()  # A first write that failed left a folder with no commit in it.
         self._formats[table.name] = FORMAT_VERSION
 
     def _is_stored(self, table: Table) -> bool:
-        if is_catalog_schema(self.location):
+        if self._is_on_this_disk():
+            return bool(commits_in_log(self.location, table))
+        try:
             return self.spark.catalog.tableExists(self.sql_name(table))
-        return bool(commits_in_log(self.location, table))
+        except AnalysisException as error:
+            if _NO_TABLE_AT_PATH.search(str(error)):
+                return False
+            raise
+
+    def _is_on_this_disk(self) -> bool:
+        """Python can then read and write the files itself, which is quicker than asking Spark."""
+        return is_folder(self.location) and is_on_this_machine(self.spark)
 
 
 def open_lake(settings: LakeSettings, *, create: bool = False) -> Lake:
     """The lake that a command names. A local path is checked before Spark starts."""
     settings.check_lake(create=create)
-    return Lake(spark_session(settings, settings.lake), settings.lake)
+    lake = Lake(spark_session(settings, settings.lake), settings.lake)
+    if not (create or lake._is_on_this_disk() or lake.exists(RAW_PAGES) or lake.exists(RAW_DUMPS)):
+        raise settings.no_lake_error()
+    return lake

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake, open_lake
-from stackcorpus.settings import LakeSettings, is_catalog_schema
+from stackcorpus.settings import LakeSettings, is_folder
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.spark.lock import ClaimFiles, Claims, claimed
 from stackcorpus.storage import Place
@@ -39,14 +39,16 @@ def holding(lake: Lake | LakeSettings, command: str) -> Iterator[None]:
 
 
 def _claims(lake: Lake | LakeSettings, location: str) -> Claims:
-    if not is_catalog_schema(location):
-        return ClaimFiles(Place(location))
-    return _ClaimRows(lake if isinstance(lake, Lake) else open_lake(lake, create=True))
+    if isinstance(lake, LakeSettings):
+        if is_folder(location) and not lake.may_be_elsewhere():
+            return ClaimFiles(Place(location))
+        lake = open_lake(lake, create=True)
+    return ClaimFiles(lake.folder) if lake.folder else _ClaimRows(lake)
 
 
 @dataclass(frozen=True)
 class _ClaimRows:
-    """A catalogue has no folder. Rows are only appended, since appends never conflict."""
+    """For a lake whose files only Spark reaches. Rows are only appended, since appends never conflict."""
 
     lake: Lake
 

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from stackcorpus.lake import Lake
 from stackcorpus.model.posts import utc_text
-from stackcorpus.settings import is_catalog_schema
-from stackcorpus.storage import Place
 from stackcorpus.tables import TABLES, Table
 
 _RETENTION = "delta.deletedFileRetentionDuration"
@@ -14,7 +12,7 @@ _RETENTION = "delta.deletedFileRetentionDuration"
 
 class Size(NamedTuple):
     stored: int
-    unneeded: int | None  # None in a catalogue, which does not show its files.
+    unneeded: int | None  # None where only Spark reaches the files, as in a catalogue.
 
 
 def stored_tables(lake: Lake) -> list[Table]:
@@ -23,15 +21,15 @@ def stored_tables(lake: Lake) -> list[Table]:
 
 def lake_size(lake: Lake) -> Size:
     sizes = [size_of(lake, table) for table in stored_tables(lake)]
-    unneeded = None if is_catalog_schema(lake.location) else sum(size.unneeded or 0 for size in sizes)
+    unneeded = None if lake.folder is None else sum(size.unneeded or 0 for size in sizes)
     return Size(sum(size.stored for size in sizes), unneeded)
 
 
 def size_of(lake: Lake, table: Table) -> Size:
     needed = int(lake.detail(table).sizeInBytes)
-    if is_catalog_schema(lake.location):
+    if lake.folder is None:
         return Size(needed, None)
-    files = (Place(lake.location) / table.name).files()
+    files = (lake.folder / table.name).files()
     data = sum(
         size for name, size in files.items() if name.endswith(".parquet") and "_delta_log/" not in name
     )

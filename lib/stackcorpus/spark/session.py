@@ -32,11 +32,16 @@ def is_on_this_machine(spark: SparkSession) -> bool:
     """Whether its tasks see the disk that this process sees. A platform's folders are no plain disk."""
     if ON_DATABRICKS in os.environ or is_connect(spark):
         return False
-    return (spark.conf.get("spark.master", None) or "").startswith("local") and takes_paths_as_local(spark)
+    return (spark.conf.get("spark.master", None) or "").startswith("local") and _takes_paths_as_local(spark)
+
+
+def sees_our_path(spark: SparkSession, path: str) -> bool:
+    """Whether a plain path means to Spark what it means to this process."""
+    return path.startswith("/Volumes/") if ON_DATABRICKS in os.environ else _takes_paths_as_local(spark)
 
 
 @cache
-def takes_paths_as_local(spark: SparkSession) -> bool:
+def _takes_paths_as_local(spark: SparkSession) -> bool:
     """On a Hadoop cluster, Spark looks for a plain path on HDFS."""
     return bool(spark.sql("SET fs.defaultFS").collect()[0].value.startswith("file:"))
 

@@ -12,12 +12,10 @@ from stackcorpus.lake.upkeep import (
     stored_tables,
 )
 from stackcorpus.progress import step
-from stackcorpus.settings import is_catalog_schema
 from stackcorpus.stages.assemble import write_threads
 from stackcorpus.stages.erase import erase
 from stackcorpus.stages.settings import CleanSettings, ConversionSettings
 from stackcorpus.stages.update import update_posts
-from stackcorpus.storage import Place
 from stackcorpus.tables import PREPARED, THREADS
 
 
@@ -26,6 +24,7 @@ def run_clean(settings: CleanSettings) -> None:
     with holding(lake, "clean"):
         before = lake_size(lake)
         lake.drop(PREPARED)  # A killed export leaves it.
+        free_earlier_versions(lake, PREPARED)
         erases = settings.erase_forgotten and bool(stored_requests(lake))
         if erases:
             _erase(lake)
@@ -41,7 +40,7 @@ def run_clean(settings: CleanSettings) -> None:
     elif settings.erase_forgotten:
         print("Nothing is forgotten, so nothing was erased.")
     if before.unneeded is None:
-        print("Freed the files of earlier versions. A catalogue does not say how large they were.")
+        print("Freed the files of earlier versions. Spark does not say how large they were.")
     else:
         freed = max(0, before.stored - after.stored)
         print(f"Freed {decimal(freed)}. The lake now takes {decimal(after.stored)}.")
@@ -54,7 +53,7 @@ def _erase(lake: Lake) -> None:
         result.append(erase(lake))
     if lake.exists(THREADS):
         write_threads(lake)
-    if not is_catalog_schema(lake.location):
-        report = Place(lake.location) / "quality"  # It lists links. The next `validate` writes it again.
+    if lake.folder:
+        report = lake.folder / "quality"  # It lists links. The next `validate` writes it again.
         for name in report.files():
             (report / name).delete()
