@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 sys.path.insert(0, str(Path(__file__).absolute().parents[1] / "tests"))
 
-from stackcorpus.crawl.frontier.queue import Frontier
+from stackcorpus.crawl.frontier.page_queue import PageFrontier
 from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.rounds import run_round
 from stackcorpus.demo.model import Network
@@ -78,7 +78,7 @@ def commit_cost(spark: SparkSession, scratch: Path, pages: int) -> None:
     small, large = medians = [statistics.median(times[1:]) for times in seconds.values()]
     for (size, lake), median in zip(lakes.items(), medians, strict=True):
         started = time.perf_counter()
-        Frontier(lake, settings, [HOST], "benchmark").count()
+        PageFrontier(lake, settings, [HOST], "benchmark").count()
         survey = time.perf_counter() - started
         print(f"a lake of {size:,} pages: {median:.1f} s a round, {survey:.1f} s to survey the frontier")
     print(f"=> a round into ten times the pages: {large / small:.2f} (goal: at most 2)")

@@ -15,7 +15,15 @@ Outcome = Literal[
     "failed",  # An attempt that brought no page.
     "unreadable",  # An imported file that does not say which page it is. Quarantined, with `problem`.
 ]
-CaptureKind = Literal["listing", "question", "answers", "comments", "robots"]
+CaptureKind = Literal[
+    "listing",
+    "question",  # A question's first page, or its whole thread as the API's JSON.
+    "answers",
+    "comments",
+    "robots",
+    "api",  # A request to the API. Its threads have rows of their own.
+    "api-filter",
+]
 Verdict = Literal[
     "whole",
     "disagrees",  # The thread's parts still contradicted each other when it was last fetched again.
@@ -27,6 +35,11 @@ Verdict = Literal[
 class Listed(TypedDict):
     question_id: int
     active_at: datetime | None
+
+
+class Commented(TypedDict):
+    post_id: int
+    commented_at: datetime
 
 
 class Expansion(TypedDict):
@@ -57,7 +70,7 @@ class Capture(TypedDict, total=False):
     requests: int | None  # HTTP requests behind this row: redirects add to it.
     billed: int | None
     attempt: int | None  # From 1, for this URL in this run.
-    retry_at: datetime | None  # None on a failure that the run gave up.
+    retry_at: datetime | None  # None on a failure that the run gave up. On a success, the API's backoff.
     stop: str | None  # Why the run ended at this row.
     site_time: datetime | None  # The site's own clock, which its activity dates compare with.
     stated_total: int | None  # Questions on a listing, answers on a question page.
@@ -69,6 +82,8 @@ class Capture(TypedDict, total=False):
     walk: str | None  # JSON: where the walk through a listing stood after this row.
     edition: int | None  # Which try this is, from 1, to get a thread whose parts agree.
     verdict: Verdict | None  # On the last row that a thread needed.
+    commented: list[Commented] | None  # The new comments that the API listed.
+    quota: int | None  # Requests that the API allows a day.
 
 
 def compress_page(served: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from stackcorpus.crawl.api.work import ApiPermission, DateWalkWork, FilterWork
 from stackcorpus.crawl.frontier.robots import Permission, RobotsWork
 from stackcorpus.crawl.frontier.threads import ThreadWork
 from stackcorpus.crawl.frontier.walks import Walk, WalkWork
@@ -38,6 +39,14 @@ def run_task(server, questions=None, **options):
     return list(Task(share_for(server, questions, **options)).rows())
 
 
+def run_api_task(server, *works, key=None, **options):
+    """The given work, or else all of HOST."""
+    settings = settings_for(server, via="api", consent="Test", **options)
+    works = [*(works or [DateWalkWork(Walk(HOST, "created"))]), FilterWork(HOST)]
+    share = Share("test", settings, key and Token(key), ApiPermission(True), works, settings.slots, 100_000)
+    return list(Task(share).rows())
+
+
 def pages_of(rows):
     return Counter(row["url"] for row in rows if row["outcome"] == "ok" and row["kind"] != "robots")
 
@@ -57,6 +66,13 @@ def fetch(lake, server, **options):
     before = len(server.page_urls)
     run_fetch(settings_for(server, lake.location, **options), token=server.token)
     return server.page_urls[before:]
+
+
+def fetch_api(lake, server, **options):
+    """Returns the requests that this run made."""
+    before = len(server.requests)
+    fetch(lake, server, via="api", consent="Test", **options)
+    return [request.url for request in server.requests[before:]]
 
 
 def assembled(lake):

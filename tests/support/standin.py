@@ -1,10 +1,10 @@
-"""The demo's server with what tests need: faults, limits, a log of requests, and the Stack Exchange API.
+"""The demo's server with what tests need: faults, limits, and a log of requests.
 
     site = synthetic_site(200)                       # support.synthetic; or stackcorpus.demo.content
     with StandIn(Network(site), failure_rate=0.3) as server:
         GET {server.endpoint}/?token={server.token}&url=...     Crawling API
         GET {server.endpoint}/questions/1 with Host: <site>     direct
-        GET {server.endpoint}/2.3/sites, /2.3/info?site=NAME    Stack Exchange API
+        GET {server.endpoint}/2.3/...                           Stack Exchange API
         server.requests, server.peak_in_flight, server.billed
 
 Every field of `Behaviour` is a keyword of `StandIn`, and can be changed later on `server.behaviour`.
@@ -12,8 +12,6 @@ The model (`stackcorpus.demo.model`) has the knobs of a site: `robots`, `max_lis
 merging or migrating a thread. Change it in `on_request`, between runs, or under `server.lock`.
 """
 
-import gzip
-import json
 import random
 import re
 import select
@@ -23,12 +21,12 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from stackcorpus.demo.api import answer_api, api_error, api_reply
 from stackcorpus.demo.server import Server
 from stackcorpus.demo.website import Reply
-from stackcorpus.network.sites import is_meta
 
 FAULTS = (
     "429",  # With Retry-After.
@@ -47,6 +45,14 @@ OUTAGES = (  # Faults that say "no such page" of one that is there.
     "451",
     "not-found",  # The site's own not-found page.
 )
+_API_ERRORS = {  # What the API sends for these faults.
+    "verdict": (500, "internal_error", "this error has been logged"),
+    "site-429": (
+        502,
+        "throttle_violation",
+        "too many requests from this IP, more requests available in 0 seconds",
+    ),
+}
 GATEWAY_404 = b"<html><head><title>404 Not Found</title></head><body><h1>404 Not Found</h1></body></html>"
 CHALLENGE = (
     b'<!DOCTYPE html><html lang="en-US"><head><title>Just a moment...</title></head>'
@@ -84,11 +90,11 @@ class Behaviour:
     credit: int | None = None  # Billed requests, after which it answers 402.
     max_in_flight: int = 20  # Beyond it, 429.
 
-    # The Stack Exchange API. Replies are always gzipped.
+    # The Stack Exchange API. A key other than `server.api_key` gets error 402.
     api_page_size: int | None = None  # Caps `pagesize`, to force paging.
     api_backoff: int | None = None  # Sent with each success; a call that ignores it is throttled.
     api_quota: int = 300  # Calls, after which it answers error 502.
-    api_totals: dict[str, dict[str, int]] = field(default_factory=dict)  # By host, over the model's counts.
+    on_api_reply: Callable[[str, dict], None] | None = None  # May change a method's reply.
 
 
 class StandIn(Server):
@@ -101,7 +107,9 @@ class StandIn(Server):
         self.billed = 0
         self._in_flight = set()
         self._attempts = Counter()
-        self._api_calls = 0
+        self.api_key = "sample-key*1(("
+        self.api_calls = 0  # Set it to 0 for a new day.
+        self.backoffs_broken = 0
         self._api_not_before = {}
 
     @property
@@ -132,7 +140,7 @@ class StandIn(Server):
     def _admit(self, handler):
         self._in_flight = {c for c in self._in_flight if not _has_hung_up(c)} | {handler.connection}
         self.peak_in_flight = max(self.peak_in_flight, len(self._in_flight))
-        if handler.path.startswith("/2.3/"):
+        if handler.api_method:
             via, url = "api", handler.path
         else:
             via, url = "crawlbase" if handler.is_for_crawling_api else "direct", handler.site_url
@@ -142,21 +150,21 @@ class StandIn(Server):
         self._attempts[url] += 1
         behaviour = self.behaviour
         chance = random.Random(f"{behaviour.seed} {url} {self._attempts[url]}")
-        if via != "api" and chance.random() < behaviour.failure_rate:
+        if chance.random() < behaviour.failure_rate:
             request.fault = chance.choice(behaviour.faults)
         if via != "api" and behaviour.challenge_all and not url.endswith("/robots.txt"):
             request.fault = "challenge"
-        if behaviour.outage and re.search(r"/questions/\d", url):
+        if behaviour.outage and via != "api" and re.search(r"/questions/\d", url):
             request.fault = behaviour.outage
         if behaviour.on_request:
             behaviour.on_request(request)
         return request
 
     def _reply(self, handler, request):
-        if request.via == "api":
-            return self._api(urlsplit(handler.path).path.removeprefix("/2.3"), handler.query)
         reply = self.reply_to(handler)
-        if request.via == "direct":
+        if request.via == "api" and request.fault in _API_ERRORS:
+            return api_reply(api_error(*_API_ERRORS[request.fault]))
+        if request.via != "crawlbase":
             return self._spoiled(reply, request)
         if refusal := self._refusal(reply):
             request.fault = None
@@ -179,7 +187,7 @@ class StandIn(Server):
         return None
 
     def _spoiled(self, reply, request):
-        is_direct = request.via == "direct"
+        is_direct = request.via != "crawlbase"
         half = reply.body[: len(reply.body) // 2]
 
         def crawled(verdict, original, body):
@@ -214,36 +222,31 @@ class StandIn(Server):
                 return crawled(200, 200, CHALLENGE)
         return reply
 
-    def _api(self, method, query):
-        behaviour = self.behaviour
-        self._api_calls += 1
-        if self._api_calls > behaviour.api_quota or time.time() < self._api_not_before.get(method, 0):
+    def api_answer(self, handler):
+        behaviour, key = self.behaviour, handler.api_key
+        method = handler.api_method.split("/")[1]
+        self.api_calls += 1
+        if key and key != self.api_key:
+            return api_error(402, "invalid_access_token", f"`{key}` doesn't match a known application")
+        if self.api_calls > behaviour.api_quota:
             message = "too many requests from this IP, more requests available in 85000 seconds"
-            return _api_error(502, "throttle_violation", message)
-        if method == "/sites":
-            items = [_api_site(site) for site in self.network.sites.values()]
-        elif method == "/info":
-            named = query.get("site")
-            sites = [s for s in self.network.sites.values() if named in (s.host, _api_name(s.host))]
-            if not sites:
-                return _api_error(400, "bad_parameter", f"No site found for name `{named}`")
-            items = [_api_info(sites[0]) | behaviour.api_totals.get(sites[0].host, {})]
-        else:
-            return _api_error(404, "no_method", "no method found with this name")
-        page, size = int(query.get("page", 1)), int(query.get("pagesize", 30))
-        size = min(size, behaviour.api_page_size or size)
-        if page > 25 and "key" not in query:
-            return _api_error(403, "access_denied", "page above 25 requires access token or app key")
-        wrapper = {
-            "items": items[(page - 1) * size : page * size],
-            "has_more": page * size < len(items),
-            "quota_max": behaviour.api_quota,
-            "quota_remaining": behaviour.api_quota - self._api_calls,
-        }
+            return api_error(502, "throttle_violation", message)
+        if time.time() < self._api_not_before.get(method, 0):
+            self.backoffs_broken += 1
+            return api_error(502, "throttle_violation", "Violation of backoff parameter")
+        query = handler.query | ({"pagesize": behaviour.api_page_size} if behaviour.api_page_size else {})
+        wrapper = answer_api(self.network, handler.api_method, query, bool(key))
+        if "error_id" in wrapper:
+            return wrapper
         if behaviour.api_backoff:
             wrapper["backoff"] = behaviour.api_backoff
             self._api_not_before[method] = time.time() + behaviour.api_backoff
-        return _api_reply(200, wrapper)
+        if behaviour.on_api_reply:
+            behaviour.on_api_reply(handler.api_method, wrapper)
+        return wrapper | {
+            "quota_max": behaviour.api_quota,
+            "quota_remaining": behaviour.api_quota - self.api_calls,
+        }
 
 
 def _has_hung_up(connection):
@@ -251,35 +254,3 @@ def _has_hung_up(connection):
         return connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT) == b""
     except OSError as error:
         return not isinstance(error, BlockingIOError)
-
-
-def _api_reply(status, wrapper):
-    headers = {"Content-Type": "application/json; charset=utf-8", "Content-Encoding": "gzip"}
-    return Reply(status, gzip.compress(json.dumps(wrapper).encode()), headers)
-
-
-def _api_error(number, name, message):
-    return _api_reply(400, {"error_id": number, "error_name": name, "error_message": message})
-
-
-def _api_name(host):
-    return host.removesuffix(".com").removesuffix(".stackexchange")
-
-
-def _api_site(site):
-    return {
-        "name": site.name,
-        "site_url": f"https://{site.host}",
-        "api_site_parameter": _api_name(site.host),
-        "site_type": "meta_site" if is_meta(site.host) else "main_site",
-        "site_state": "normal",
-    } | ({"markdown_extensions": ["MathJax"]} if site.has_mathjax else {})
-
-
-def _api_info(site):
-    threads = list(site.listed())
-    return {
-        "total_questions": len(threads),
-        "total_answers": sum(len(thread.answers) for thread in threads),
-        "total_comments": sum(len(post.comments) for thread in threads for post in thread.posts),
-    }

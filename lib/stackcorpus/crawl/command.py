@@ -1,19 +1,22 @@
 """`stackcorpus fetch`."""
 
+from stackcorpus.crawl.api.client import Api
+from stackcorpus.crawl.api.frontier import ApiFrontier
 from stackcorpus.crawl.crawler import Crawler
+from stackcorpus.crawl.frontier.page_queue import PageFrontier
 from stackcorpus.crawl.frontier.prune import prune
 from stackcorpus.crawl.frontier.queue import Frontier
 from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.meter import Meter, by_kind, by_reason, retried_and_billed
-from stackcorpus.crawl.settings import ALL, FetchSettings
+from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.summary import coverage_line
-from stackcorpus.crawl.transport.api import Api
 from stackcorpus.crawl.transport.credentials import Token, find_token
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.lake.forgotten import brought_back
 from stackcorpus.lake.locking import holding
 from stackcorpus.progress import console, counted
+from stackcorpus.settings import ALL
 from stackcorpus.tables import RAW_PAGES
 
 ROUNDS_WORTH_COMPACTING = 20
@@ -21,6 +24,8 @@ ROUNDS_WORTH_COMPACTING = 20
 
 def run_fetch(settings: FetchSettings, *, token: str | None = None) -> None:
     """`token` stands in for CRAWLBASE_TOKEN."""
+    if settings.via == "api":
+        settings.require_consent_for_api()
     credential = find_token(settings, token)
     settings.check_lake(create=True)
     sites = Api(settings).sites() if ALL in settings.site else settings.site
@@ -32,7 +37,8 @@ def run_fetch(settings: FetchSettings, *, token: str | None = None) -> None:
 def _fetch(lake: Lake, settings: FetchSettings, sites: list[str], credential: Token | None) -> None:
     lease = Lease(lake, settings, sites)
     try:
-        frontier = Frontier(lake, settings, sites, lease.run_id)
+        frontier_type = ApiFrontier if settings.via == "api" else PageFrontier
+        frontier = frontier_type(lake, settings, sites, lease.run_id)
         crawler = Crawler(lake, settings, lease, frontier)
         is_finished = crawler.run(credential)
         with console.status("Removing superseded pages"):
@@ -57,10 +63,11 @@ def _fetch(lake: Lake, settings: FetchSettings, sites: list[str], credential: To
 
 def _report(frontier: Frontier, meter: Meter) -> None:
     if meter.requests:
-        print(
-            f"Fetched {counted(meter.done.total(), 'page')} ({by_kind(meter.done)}) in "
-            f"{counted(meter.requests, 'request')}: {retried_and_billed(meter.retries, meter.billed)}."
-        )
+        fetched = f"{counted(meter.done.total(), 'page')} ({by_kind(meter.done)})"
+        if isinstance(frontier, ApiFrontier):
+            fetched = counted(meter.done.total(), "thread")
+        cost = retried_and_billed(meter.retries, meter.billed)
+        print(f"Fetched {fetched} in {counted(meter.requests, 'request')}: {cost}.")
     else:
         print("Nothing was requested.")
     for coverage in frontier.sites.values():

@@ -7,7 +7,6 @@ from itertools import count
 
 from stackcorpus.captures import Capture
 from stackcorpus.crawl.frontier.queue import Frontier, seconds_until_due
-from stackcorpus.crawl.frontier.robots import RobotsWork
 from stackcorpus.crawl.frontier.work import Work
 from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.meter import Meter
@@ -34,7 +33,7 @@ class Crawler:
         self._lease = lease
         self._frontier = frontier
         self._streak = Streak()
-        self._round_requests = math.ceil(settings.concurrency * max(10, 2 * settings.round_seconds))
+        self._round_requests = math.ceil(settings.slots * max(10, 2 * settings.round_seconds))
         self._lost_rounds = 0
         self._has_earlier_pages = lake.exists(RAW_PAGES)
         self.may_have_superseded = self._has_earlier_pages
@@ -43,10 +42,11 @@ class Crawler:
     def run(self, token: Token | None) -> bool:
         """Returns whether it came to the end of the work, and not of --max-requests."""
         rounds = count(1)
-        while works := self._frontier.next_works(self._round_requests, self._settings.concurrency):
+        while works := self._frontier.next_works(self._round_requests, self._settings.slots):
             if (allowance := self._allowance()) <= 0:
                 return False
-            if pause := seconds_until_due(works):
+            allowance = self._frontier.limit(allowance)
+            if pause := max(seconds_until_due(works), self._frontier.not_before - time.time()):
                 with console.status(f"Waiting {pause:.0f} s before the next try"):
                     time.sleep(pause)
             with console.status("Fetching"):
@@ -69,8 +69,8 @@ class Crawler:
         settings, frontier = self._settings, self._frontier
         tasks = settings.tasks or math.ceil(settings.concurrency / SLOTS_PER_TASK)
         # Nothing may start before robots.txt is read, and tasks cannot tell each other that it is.
-        awaits_robots = any(isinstance(work, RobotsWork) for work in works)
-        tasks = 1 if awaits_robots else min(tasks, settings.concurrency, len(works), allowance)
+        must_wait = any(work.comes_first for work in works)
+        tasks = 1 if must_wait else min(tasks, settings.slots, len(works), allowance)
         return [
             Share(
                 batch_id=batch_id,
@@ -78,7 +78,7 @@ class Crawler:
                 token=token,
                 permission=frontier.permission,
                 works=works[task::tasks],
-                slots=len(range(task, settings.concurrency, tasks)),
+                slots=len(range(task, settings.slots, tasks)),
                 allowance=len(range(task, allowance, tasks)),
                 tasks=tasks,
                 streak=replace(self._streak),
@@ -97,6 +97,7 @@ class Crawler:
         self._has_earlier_pages = True
         for row in rows:
             self._streak.add(row)
+        say(self.meter.line(self._frontier.pending_requests()))
         if stop := next((row["stop"] for row in rows if row["stop"]), None):
             raise StackcorpusError(stop)
         self._lost_rounds = self._lost_rounds + 1 if rows and not any(row["site"] for row in rows) else 0
@@ -106,4 +107,3 @@ class Crawler:
             )
         if requests >= 0.9 * self._round_requests:
             self._round_requests = min(MAX_ROUND_REQUESTS, 2 * self._round_requests)
-        say(self.meter.line(self._frontier))

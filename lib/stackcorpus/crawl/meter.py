@@ -5,19 +5,20 @@ from collections import Counter, deque
 from datetime import timedelta
 
 from stackcorpus.captures import Capture
-from stackcorpus.crawl.frontier.queue import Frontier
-from stackcorpus.crawl.frontier.walks import PAGE_SIZE, WalkWork
+from stackcorpus.crawl.frontier.walks import PAGE_SIZE
 from stackcorpus.crawl.frontier.work import reason_of
 from stackcorpus.progress import counted
 
 _RECENT_ROUNDS = 10
 _SITES_NAMED = 3
+_PAGES = ("listing", "question", "answers", "comments")
 _NOUNS = {
     "robots": "robots.txt file",
     "listing": "listing",
     "question": "question",
     "answers": "answer page",
     "comments": "comment list",
+    "api": "API request",
 }
 
 
@@ -52,10 +53,12 @@ class Meter:
             self.requests += row["requests"] or 0
             self.billed += row["billed"] or 0
             self.retries += (row["attempt"] or 1) > 1
-            if row["kind"] and row["kind"] != "robots" and not row["retry_at"]:
-                if row["outcome"] in ("ok", "failed"):
-                    (self.failed if row["outcome"] == "failed" else self.done)[row["kind"]] += 1
-                self.reasons[reason_of(row)] += row["outcome"] == "failed"
+            if row["outcome"] == "ok" and row["kind"] in _PAGES:
+                self.done[row["kind"]] += 1
+            # A request by id that was given up counts by its questions.
+            elif row["outcome"] == "failed" and not row["retry_at"] and (row["walk"] or row["question_id"]):
+                self.failed[row["kind"] or ""] += 1
+                self.reasons[reason_of(row)] += 1
         self._marks.append((time.monotonic(), self.requests))
 
     @property
@@ -63,15 +66,7 @@ class Meter:
         (start, before), (end, after) = self._marks[0], self._marks[-1]
         return (after - before) / (end - start) if after > before else None
 
-    def line(self, frontier: Frontier) -> str:
-        pending = Counter({"question": frontier.backlog})
-        for work in frontier.pending:
-            if isinstance(work, WalkWork):
-                pending["listing"] += work.walk.pages_left
-                if work.walk.role == "first" and work.walk.total:
-                    pending["question"] += max(0, work.walk.total - (work.walk.page - 1) * PAGE_SIZE)
-            else:
-                pending.update(request.kind for request in work.wanted())
+    def line(self, pending: Counter[str]) -> str:
         requests_per_question = max(1, self.requests / max(self.done["question"], PAGE_SIZE))
         sites = [site for site, _ in self._sites.most_common(_SITES_NAMED)]
         others = len(self._sites) - len(sites)

@@ -9,7 +9,6 @@ from pyspark import TaskContext
 from pyspark.sql import functions as F
 
 from stackcorpus.captures import Capture
-from stackcorpus.crawl.frontier.robots import RobotsWork
 from stackcorpus.crawl.task import Share, Task, longest_round
 from stackcorpus.crawl.transport.attempts import new_row
 from stackcorpus.crawl.transport.judge import failed
@@ -27,8 +26,8 @@ def run_round(lake: Lake, shares: list[Share]) -> list[Capture]:
     tasks = lake.spark.range(len(shares), numPartitions=len(shares))
     lake.append(RAW_PAGES, map_rows(tasks, partial(_fetch, shares), RAW_PAGES.schema, _ROWS_PER_BATCH))
     rows = lake.read(RAW_PAGES).where(F.col("batch_id") == shares[0].batch_id)
-    if any(isinstance(work, RobotsWork) for work in shares[0].works):
-        rows = rows.withColumn("body", F.when(F.col("kind") == "robots", F.col("body")))
+    if any(work.comes_first for work in shares[0].works):
+        rows = rows.withColumn("body", F.when(F.col("kind").isin("robots", "api-filter"), F.col("body")))
     else:
         rows = rows.drop("body")
     return cast(list[Capture], rows.toArrow().sort_by("fetched_at").to_pylist())

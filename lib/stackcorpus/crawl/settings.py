@@ -3,32 +3,21 @@
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     StringConstraints,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
     model_validator,
 )
 
-from stackcorpus.settings import LakeSettings, Settings, Site
+from stackcorpus.errors import UsageError
+from stackcorpus.settings import Endpoint, LakeSettings, Settings, Sites
 
-ALL = "all"
-
-
-def _site_or_all(text: str, as_site: ValidatorFunctionWrapHandler) -> str:
-    return ALL if str(text).strip().lower() == ALL else str(as_site(text))
-
-
-def _endpoint(text: str) -> str:
-    parts = urlsplit(text.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or parts.query:
-        raise ValueError("must be an address with no query, such as http://127.0.0.1:8080")
-    return parts.geturl()
+WAYS_ON = (
+    'With the site\'s written permission, add --consent "<reference to it>". '
+    "Without it, `stackcorpus import` a data dump."
+)
 
 
 def _moment(value: object) -> datetime:
@@ -39,32 +28,56 @@ def _moment(value: object) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Sites = Annotated[
-    list[Annotated[Site, WrapValidator(_site_or_all)]],
-    AfterValidator(lambda sites: list(dict.fromkeys(sites))),
-]
-Endpoint = Annotated[str, AfterValidator(_endpoint)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 Reference = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Secret = Annotated[str, StringConstraints(pattern=r"^[^/]+/[^/]+$")]
 
 
-class NetworkSettings(Settings):
+Via = Literal["crawlbase", "direct", "api"]
+
+
+class ApiSettings(Settings):
     endpoint: Endpoint | None = Field(
         None, description="a stand-in or gateway that gets every request, the API's and robots.txt included"
     )
-    concurrency: int = Field(20, ge=1, le=2000, description="requests in flight, over all executors together")
     api_key: str | None = Field(
         None, repr=False, description="a Stack Exchange API key, which raises its quota of 300 calls a day"
     )
-
-
-class FetchSettings(NetworkSettings, LakeSettings):
-    site: Sites = Field(min_length=1, description="hosts such as math.stackexchange.com, or all")
-    via: Literal["crawlbase", "direct"] = Field("crawlbase", description="how pages are requested")
-    consent: Reference | None = Field(
-        None, description="a reference to the site's written permission; it reaches the release's manifest"
+    api_key_secret: Secret | None = Field(
+        None, description="on Databricks, SCOPE/KEY of the secret that holds the API key"
     )
+
+
+class ConsentSettings(ApiSettings):
+    """For a command that collects posts from the network."""
+
+    consent: Reference | None = Field(
+        None, description="a reference to the site's written permission; `fetch` records it for the manifest"
+    )
+
+    def require_consent_for_api(self) -> None:
+        if self.consent is None:
+            raise UsageError(
+                "Stack Exchange's acceptable use policy asks for written consent to collect posts for "
+                f"language models, through the API too.\n{WAYS_ON}"
+            )
+
+
+class RouteSettings(ApiSettings):
+    via: Via = Field("crawlbase", description="pages through Crawlbase, pages directly, or the API")
+    concurrency: int = Field(
+        20, ge=1, le=2000, description="requests in flight, over all executors together; the API gets one"
+    )
+    rate: float = Field(1, gt=0, le=10_000, description="direct only: requests a second to each host")
+
+    @property
+    def slots(self) -> int:
+        """A second request in flight could break a `backoff` that the first is about to bring."""
+        return 1 if self.via == "api" else self.concurrency
+
+
+class FetchSettings(RouteSettings, ConsentSettings, LakeSettings):
+    site: Sites = Field(min_length=1, description="hosts such as math.stackexchange.com, or all")
     max_requests: int | None = Field(
         None, ge=0, description="a hard cap on the lake's requests, retries and earlier runs included"
     )
@@ -75,7 +88,6 @@ class FetchSettings(NetworkSettings, LakeSettings):
     token_secret: Secret | None = Field(
         None, description="on Databricks, SCOPE/KEY of the secret that stands in for CRAWLBASE_TOKEN"
     )
-    rate: float = Field(1, gt=0, le=10_000, description="direct only: requests a second to each host")
     timeout: float = Field(100, gt=0, le=300, description="seconds that one request may take")
     max_attempts: int = Field(10, ge=1, le=100, description="tries of one URL in one run")
     backoff: float = Field(0.25, ge=0, le=30, description="seconds before the first retry; it then doubles")
@@ -85,7 +97,7 @@ class FetchSettings(NetworkSettings, LakeSettings):
     )
 
 
-class PlanSettings(NetworkSettings):
+class PlanSettings(RouteSettings):
     site: Sites = Field(default_factory=list, description="hosts such as math.stackexchange.com, or all")
     sites_xml: Path | None = Field(None, description="a data dump's Sites.xml, to plan without the network")
     questions: int | None = Field(

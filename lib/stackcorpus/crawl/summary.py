@@ -1,5 +1,6 @@
 """What a crawl has found and what it has left, for the manifest and for `status`."""
 
+import math
 from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
@@ -7,8 +8,11 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from stackcorpus.crawl.api.coverage import ApiCoverage
+from stackcorpus.crawl.api.protocol import PAGE_SIZE
 from stackcorpus.crawl.frontier import attempt_log
 from stackcorpus.crawl.frontier.coverage import Coverage
+from stackcorpus.crawl.frontier.states import count_threads, thread_states
 from stackcorpus.crawl.frontier.threads import ThreadWork
 from stackcorpus.crawl.lease import Entry, last_entries, requests_spent
 from stackcorpus.crawl.meter import by_kind, by_reason, retried_and_billed, time_left
@@ -62,7 +66,8 @@ def crawl_status(lake: Lake) -> list[str]:
 
 
 def coverage_line(coverage: Coverage) -> str:
-    stated = "an unknown total" if coverage.stated is None else f"{coverage.stated:,} that its listing states"
+    source = "the API" if coverage.is_by_api else "its listing"
+    stated = "an unknown total" if coverage.stated is None else f"{coverage.stated:,} that {source} states"
     notes = [f"{coverage.site}: found {counted(coverage.found, 'question')} of {stated}"]
     if not coverage.is_walked:
         notes.append("the listing is not read to its end yet")
@@ -71,6 +76,8 @@ def coverage_line(coverage: Coverage) -> str:
         notes.append(f"SHORTFALL of {coverage.shortfall:,}{cause}")
     elif coverage.is_capped and coverage.stated is None:
         notes.append("SHORTFALL of unknown size (the listing cannot be paged to its end)")
+    elif coverage.is_by_api and coverage.found > (coverage.stated or 0):
+        notes.append("--refetch-before finds those that were deleted")
     if pending := coverage.pending:
         notes.append(f"{counted(pending, 'thread')} still to fetch")
     if coverage.is_refresh_capped:
@@ -101,12 +108,16 @@ def _consents(entries: list[Entry]) -> list[dict[str, Any]]:
 
 
 def _coverage(lake: Lake, entries: list[Entry]) -> tuple[dict[str, Coverage], DataFrame]:
-    sites = {site: Coverage(site) for site in sorted({site for entry in entries for site in entry.sites})}
-    for walk in attempt_log.last_walks(lake):
-        if walk.role != "tag":
-            sites[walk.site].walks[walk.role] = walk
-    states = attempt_log.thread_states(lake, sites)
-    attempt_log.count_threads(states, sites)
+    """Each site's is that of the route, pages or the API, by which it was last counted."""
+    walks = attempt_log.last_walks(lake)
+    sites = {}
+    for site, via in sorted({site: entry.via for entry in entries for site in entry.sites}.items()):
+        routes = Coverage.of(site, walks), ApiCoverage.of(site, walks)
+        sites[site] = max(
+            routes, key=lambda route: (route.counted_at or 0, route.is_by_api == (via == "api"))
+        )
+    states = thread_states(lake, sites)
+    count_threads(states, sites)
     return sites, states
 
 
@@ -114,7 +125,9 @@ def _tallies(lake: Lake) -> list[dict[str, Any]]:
     """By site and kind. A URL counts by its last attempt."""
     rows = attempt_log.attempts(lake).dropDuplicates(["capture_id"])
     is_failed = F.col("outcome") == "failed"
-    reason = F.when(is_failed & F.col("retry_at").isNull(), F.substring_index("problem", ":", 1))
+    # A request to the API by id counts by its questions, since the next run groups them otherwise.
+    is_by_id = (F.col("kind") == "api") & F.col("walk").isNull()
+    reason = F.when(is_failed & F.col("retry_at").isNull() & ~is_by_id, F.substring_index("problem", ":", 1))
     urls = rows.groupBy("site", "kind", "url").agg(
         F.max_by(F.struct(is_failed.alias("is_failed"), reason.alias("reason")), "fetched_at").alias("last"),
         F.count_if(F.col("attempt") > 1).alias("retries"),
@@ -139,6 +152,7 @@ def _total(tallies: list[dict[str, Any]], site: str, name: str, by: str) -> Coun
 
 def _site_summary(coverage: Coverage, tallies: list[dict[str, Any]]) -> dict[str, Any]:
     return {
+        "via": "api" if coverage.is_by_api else "pages",
         "questions_stated": coverage.stated,
         "questions_found": coverage.found,
         "questions_gone": coverage.states["gone"],
@@ -154,16 +168,7 @@ def _site_summary(coverage: Coverage, tallies: list[dict[str, Any]]) -> dict[str
 
 
 def _pending(lake: Lake, sites: dict[str, Coverage], states: DataFrame) -> dict[str, Counter[str]]:
-    pending = {
-        site: Counter(
-            listing=sum(walk.pages_left for walk in coverage.walks.values()),
-            question=coverage.states["new"]
-            + coverage.states["stale"]
-            + coverage.states["missing"]
-            + coverage.shortfall * (not coverage.is_walked),
-        )
-        for site, coverage in sites.items()
-    }
+    pending = {site: _pending_of(coverage) for site, coverage in sites.items()}
     if any(coverage.states["open"] for coverage in sites.values()):
         begun = attempt_log.collected(states.where(F.col("state") == "open").limit(_OPEN_THREADS_READ))
         works = {row["generation"]: ThreadWork(row["site"], row["question_id"]) for row in begun}
@@ -172,3 +177,11 @@ def _pending(lake: Lake, sites: dict[str, Coverage], states: DataFrame) -> dict[
         for work in works.values():
             pending[work.site].update(request.kind for request in work.needs())
     return pending
+
+
+def _pending_of(coverage: Coverage) -> Counter[str]:
+    pages = sum(walk.pages_left for walk in coverage.walks.values())
+    questions = sum(coverage.states[state] for state in ("new", "stale", "missing"))
+    if coverage.is_by_api:
+        return Counter(api=pages + math.ceil(questions / PAGE_SIZE))
+    return Counter(listing=pages, question=questions + coverage.shortfall * (not coverage.is_walked))

@@ -9,7 +9,10 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from stackcorpus.captures import Capture
-from stackcorpus.crawl.frontier.robots import Permission, RobotsWork
+from stackcorpus.crawl.api.attempts import ApiAttempt
+from stackcorpus.crawl.api.protocol import SECONDS_BETWEEN_CALLS, ApiTransport
+from stackcorpus.crawl.api.work import ApiWork
+from stackcorpus.crawl.frontier.robots import Permission
 from stackcorpus.crawl.frontier.threads import ThreadWork
 from stackcorpus.crawl.frontier.work import Work
 from stackcorpus.crawl.settings import FetchSettings
@@ -18,7 +21,7 @@ from stackcorpus.crawl.transport.credentials import Token
 from stackcorpus.crawl.transport.failures import Streak, schedule_retry
 from stackcorpus.crawl.transport.judge import failed
 from stackcorpus.crawl.transport.pacer import Pacer
-from stackcorpus.crawl.transport.transports import Crawlbase, Direct
+from stackcorpus.crawl.transport.transports import Crawlbase, Direct, Transport
 
 GRACE_SECONDS = 15  # How long a round waits for its stragglers, unless good replies are slower.
 RETRIES_PER_SLOT = 5  # With more than this waiting, nothing new starts.
@@ -44,16 +47,20 @@ def longest_round(settings: FetchSettings) -> float:
     return settings.round_seconds + max(GRACE_SECONDS, settings.timeout)
 
 
+def _transport(settings: FetchSettings, token: Token | None) -> Transport:
+    if settings.via == "api":
+        return ApiTransport(settings.endpoint, settings.timeout, token)
+    if token:
+        return Crawlbase(settings.endpoint, settings.timeout, token)
+    return Direct(settings.endpoint, settings.timeout)
+
+
 class Task:
     def __init__(self, share: Share) -> None:
         self._share = share
         self._settings = settings = share.settings
         self._pacer = Pacer(share.allowance, settings.round_seconds, self._interval)
-        self._transport = (
-            Crawlbase(settings.endpoint, settings.timeout, share.token)
-            if share.token
-            else Direct(settings.endpoint, settings.timeout)
-        )
+        self._transport = _transport(settings, share.token)
         self._backlog: deque[Work] = deque()
         self._ready: deque[Attempt] = deque()
         self._waiting: list[tuple[float, int, bool, Attempt]] = []  # Due time, order, holds a slot.
@@ -68,14 +75,16 @@ class Task:
         sites = dict.fromkeys(work.site for work in works)
         pool = ThreadPoolExecutor(self._share.slots)
         try:
-            yield from self._run([work for work in works if isinstance(work, RobotsWork)], pool)
+            yield from self._run([work for work in works if work.comes_first], pool)
             if all(map(permission.knows, sites)):
-                yield from self._run([work for work in works if not isinstance(work, RobotsWork)], pool)
+                yield from self._run([work for work in works if not work.comes_first], pool)
         finally:
             self._pacer.shut()
             pool.shutdown(wait=False)
 
     def _interval(self, site: str) -> float:
+        if self._settings.via == "api":
+            return SECONDS_BETWEEN_CALLS
         permission, is_direct = self._share.permission, self._settings.via == "direct"
         if permission.has_consent and not is_direct:
             return 0
@@ -105,7 +114,7 @@ class Task:
                 for future in done:
                     attempt = self._flying.pop(future)
                     if result := future.result():
-                        yield self._settle(attempt, result)
+                        yield from self._settle(attempt, result)
 
     def _next_attempt(self) -> Attempt | None:
         while self._waiting and self._waiting[0][0] <= time.time():
@@ -122,14 +131,15 @@ class Task:
             if request.url in self._queued:
                 continue
             self._queued.add(request.url)
-            attempt, setback = Attempt(work, request), work.setbacks.get(request.url)
+            attempt = ApiAttempt(work, request) if isinstance(work, ApiWork) else Attempt(work, request)
+            setback = work.setbacks.get(request.url)
             if not (setback and setback.retry_at):
                 self._ready.append(attempt)
                 continue
             due = setback.retry_at.timestamp()
             heapq.heappush(self._waiting, (due, next(self._order), setback.reason in _HOLD_A_SLOT, attempt))
             if setback.reason == "rate-limited" and self._settings.via == "direct":
-                self._pacer.pause(work.site, due)
+                self._pacer.slow_down(work.site, due)
 
     def _abandon_stragglers(self) -> Iterator[Capture]:
         """The server may go on working on them, so each keeps its slot until it has timed out."""
@@ -138,27 +148,31 @@ class Task:
             _, attempt = self._flying.popitem()
             if attempt.requests:
                 attempt.retry_after = attempt.sent_at + self._settings.timeout - time.time()
-                yield self._settle(attempt, failed("straggler: no reply by the end of the round"))
+                yield from self._settle(attempt, failed("straggler: no reply by the end of the round"))
 
-    def _settle(self, attempt: Attempt, result: Capture) -> Capture:
+    def _settle(self, attempt: Attempt, result: Capture) -> list[Capture]:
         share, row = self._share, attempt.row(result, self._share.batch_id)
         if row["outcome"] == "failed":
             schedule_retry(row, attempt.retry_after, self._settings)
         else:
             self._grace = min(max(self._grace, 2 * (time.time() - attempt.sent_at)), self._longest_grace())
         attempt.work.record(row)
-        share.streak.add(row)
-        if row["kind"] == "robots" and not row.get("stop"):
+        rows = [*attempt.further_rows(row), row]
+        for each in rows:
+            share.streak.add(each)
+        if attempt.work.comes_first and not row.get("stop"):
             row["stop"] = share.permission.learn(row)
-        elif row["outcome"] in ("failed", "missing") and not row.get("stop"):
-            row["stop"] = share.streak.reason_to_stop(row, len(self._flying), share.slots)
+        elif not row.get("stop"):
+            row["stop"] = share.streak.reason_to_stop(rows, len(self._flying), share.slots)
+        if self._settings.via == "api" and (retry_at := row.get("retry_at")):
+            self._pacer.rest(attempt.work.host, retry_at.timestamp())
         if row.get("stop"):
             self._pacer.end_round()
         self._queued.discard(row["url"])
         self._enqueue(attempt.work)
         if attempt.work.site in share.new_sites:
             self._adopt(attempt.work.site, row)
-        return row
+        return rows
 
     def _longest_grace(self) -> float:
         return longest_round(self._settings) - self._settings.round_seconds

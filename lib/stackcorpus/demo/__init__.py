@@ -1,1 +1,1 @@
-"""A small stand-in for the sites and the Crawling API, on loopback, and the command that crawls it."""
+"""A small stand-in for the sites, their API and Crawlbase, on loopback, and the command that crawls it."""

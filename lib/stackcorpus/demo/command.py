@@ -20,6 +20,7 @@ from stackcorpus.stages.settings import BuildSettings
 from stackcorpus.storage import Place
 
 MARKER = "stackcorpus-demo.txt"
+CONSENT = "None is needed for the demo's own stand-in"
 NOTE = "The posts and accounts here were written for the demo. Their links lead to no real post."
 
 
@@ -29,10 +30,12 @@ def run_demo(settings: DemoSettings) -> None:
     shared = settings.model_dump(exclude={"out"}) | {"lake": folder / "lake"}
 
     with Server(demo_network()) as server:
-        say(f"Crawling the built-in sites through a stand-in Crawling API at {server.endpoint}")
-        sites = list(server.network.sites)
-        fetch = FetchSettings(**shared, site=sites, via="crawlbase", endpoint=server.endpoint)
-        run_fetch(fetch, token=server.token)
+        *crawled, last = server.network.sites
+        local = shared | {"endpoint": server.endpoint}
+        say(f"Crawling {' and '.join(crawled)} from a stand-in at {server.endpoint}")
+        run_fetch(FetchSettings(**local, site=crawled, via="crawlbase"), token=server.token)
+        say(f"Reading {last} through the stand-in's API")
+        run_fetch(FetchSettings(**local, site=[last], via="api", consent=CONSENT))
     run_build(BuildSettings(**shared, out=release, overwrite=True))
     with step("Writing the review report"):
         review = SampleSettings(**shared, out=release)

@@ -7,6 +7,7 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from time import time
 from typing import Literal
 
@@ -18,6 +19,10 @@ CLOSED_ROBOTS = "User-agent: *\nContent-signal: search=no, ai-train=no\nDisallow
 
 def license_at(moment: str) -> str:
     return next(name for name, since in ERAS if moment >= since)
+
+
+def epoch(moment: str) -> int:
+    return int(datetime.fromisoformat(moment).timestamp())
 
 
 def slug(text: str) -> str:

@@ -1,8 +1,9 @@
-"""An HTTP server on loopback that stands in for the Crawling API and for the sites.
+"""An HTTP server on loopback that stands in for Crawlbase's Crawling API, the sites and their API.
 
     with Server(network) as server:
         GET {server.endpoint}/?token={server.token}&url=...    the Crawling API; follows redirects
         GET {server.endpoint}/questions/1, Host: <site>        the site itself; see `website`
+        GET {server.endpoint}/2.3/questions?site=...           the Stack Exchange API; see `api`
 
 The Crawling API answers HTTP 200 with the headers `cb_status`, `original_status` and `url` (the destination),
 or 401 for a wrong token and 422 for a malformed `url`.
@@ -13,8 +14,9 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
-from urllib.parse import parse_qsl, urljoin, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
+from stackcorpus.demo.api import Json, answer_api, api_reply
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Reply, Website
 
@@ -35,6 +37,15 @@ class Handler(BaseHTTPRequestHandler):
         return urlsplit(self.path).path == "/" and self.headers["Host"] not in self.server.network.sites
 
     @property
+    def api_method(self) -> str | None:
+        path = urlsplit(self.path).path
+        return unquote(path.removeprefix("/2.3")) if path.startswith("/2.3/") else None
+
+    @property
+    def api_key(self) -> str | None:
+        return self.headers.get("Authorization", "").removeprefix("Bearer ") or self.query.get("key")
+
+    @property
     def site_url(self) -> str:
         if self.is_for_crawling_api:
             return self.query.get("url", "")
@@ -49,6 +60,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(reply.body)
+
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        return super().date_time_string(self.server.network.clock())
 
     def log_message(self, format: str, *args: Any) -> None:
         """The request line holds the token."""
@@ -80,6 +94,8 @@ class Server(ThreadingHTTPServer):
         request.send(self.reply_to(request))
 
     def reply_to(self, request: Handler) -> Reply:
+        if request.api_method:
+            return api_reply(self.api_answer(request))
         if not request.is_for_crawling_api:
             return self.website.get(request.site_url)
         if request.query.get("token") != self.token:
@@ -87,6 +103,9 @@ class Server(ThreadingHTTPServer):
         if not request.site_url.startswith(("https://", "http://")):
             return Reply(422, b'{"error": "The url is malformed"}')
         return self._crawl(request.site_url)
+
+    def api_answer(self, request: Handler) -> Json:
+        return answer_api(self.network, request.api_method or "", request.query, bool(request.api_key))
 
     def _crawl(self, url: str) -> Reply:
         for _ in range(_MAX_REDIRECTS):

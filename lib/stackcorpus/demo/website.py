@@ -15,21 +15,20 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from stackcorpus.demo.model import CLOSED_ROBOTS, Comment, Network, Post, Site, Thread, slug
+from stackcorpus.demo.model import CLOSED_ROBOTS, Comment, Network, Post, Site, Thread, epoch, slug
 from stackcorpus.network.urls import ANSWERS_PER_PAGE
 
 COMMENTS_SHOWN = 5
 Query = dict[str, str]
 _ANSWER_ORDERS: dict[str, Callable[[Post], tuple[float, int]]] = {
     "scoredesc": lambda answer: (-answer.score, answer.id),
-    "createdasc": lambda answer: (_epoch(answer.created), answer.id),
-    "modifieddesc": lambda answer: (-_epoch(answer.edited or answer.created), answer.id),
+    "createdasc": lambda answer: (epoch(answer.created), answer.id),
+    "modifieddesc": lambda answer: (-epoch(answer.edited or answer.created), answer.id),
 }
 
 
@@ -38,10 +37,6 @@ class Reply:
     status: int
     body: bytes = b""
     headers: dict[str, str] = field(default_factory=dict)
-
-
-def _epoch(moment: str) -> float:
-    return datetime.fromisoformat(moment).timestamp()
 
 
 def _shown(comments: list[Comment]) -> list[Comment]:

@@ -88,6 +88,27 @@ def test_mistakes_and_refusals_get_a_plain_message(plan, capsys, arguments, stat
     assert message in capsys.readouterr().err
 
 
+def test_the_api_takes_a_hundredth_of_the_requests_and_days_at_its_quota(plan):
+    text = plan("--questions", 33_000_000, "--via", "api")
+    assert numbers(text, "total") == [33_000_000, 333_335]
+    assert numbers(text, "Time") == [34, 10_000, 1115, 300]
+
+
+@pytest.mark.parametrize("via", ["crawlbase", "api"])
+def test_every_plan_shows_the_routes_side_by_side(plan, via):
+    text = plan("--questions", 33_000_000, "--via", via)
+    assert numbers(text, "API") == [333_335, 34]
+    assert 38e6 < numbers(text, "crawl")[0] < 39e6
+    assert "\ndump " in text
+
+
+def test_a_direct_crawl_is_as_slow_as_its_rate(plan):
+    text = plan("--questions", 864_000, "--via", "direct", "--rate", 2)
+    low, high = numbers(text, "Requests")
+    assert low > 2 * 864_000
+    assert numbers(text, "Time")[:2] == pytest.approx([low / 172_800, high / 172_800], abs=0.1)
+
+
 def test_it_does_not_import_spark():
     code = (
         "import sys, stackcorpus.crawl.planning.command; assert not {'pyspark', 'pyarrow'} & {*sys.modules}"

@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import ClassVar, Self
 
-from stackcorpus.crawl.frontier.walks import PAGE_SIZE, Role, Walk
+from stackcorpus.crawl.frontier.walks import API_ROLES, PAGE_SIZE, Role, Walk
 
-# A thread's other states are whole, disagrees, unreadable, missing (not found once), gone, and no-question
-# (an id that was tried in vain).
+# A thread's other states are whole, disagrees, unreadable, missing (not found once), gone, imported (and
+# unchanged since) and no-question (an id that was tried in vain).
 PENDING = ("new", "stale", "open")
 LISTING_LAG_SECONDS = 600  # Listings are cached, so a refresh reaches this much further back.
 # What a search may cost: so many requests in any case, and so many more for each question that it is after.
@@ -17,12 +18,32 @@ REQUESTS_PER_QUESTION = 20
 
 @dataclass
 class Coverage:
+    """By a crawl of pages. `ApiCoverage` is the same for the API."""
+
+    is_by_api: ClassVar[bool] = False
     site: str
     walks: dict[Role, Walk] = field(default_factory=dict)  # The latest of each role, but for tags.
     states: Counter[str] = field(default_factory=Counter)
     found: int = 0
     gone_in_total: int = 0  # Questions that are gone, but that the stated total still counts.
     unlisted: Counter[bool] = field(default_factory=Counter)  # Questions asked for by id, by their success.
+    dumped_at: float | None = None
+    # When the other route, pages or the API, began its last reading of the whole site, by the site's clock.
+    covered_otherwise_at: float | None = None
+
+    @classmethod
+    def of(cls, site: str, walks: list[Walk], dumped_at: float | None = None) -> Self:
+        coverage = cls(site, dumped_at=dumped_at)
+        for walk in walks:
+            if walk.site != site or walk.role == "tag":
+                continue
+            if (walk.role in API_ROLES) == cls.is_by_api:
+                coverage.walks[walk.role] = walk
+            elif walk.end == "complete" and walk.role in ("first", *API_ROLES):
+                coverage.covered_otherwise_at = max(
+                    coverage.covered_otherwise_at or 0, walk.started_by_site or 0
+                )
+        return coverage
 
     def reset_counts(self) -> None:
         self.states, self.found, self.gone_in_total, self.unlisted = Counter(), 0, 0, Counter()
@@ -60,6 +81,10 @@ class Coverage:
         return "first" in self.walks and all(walk.end for walk in self.walks.values())
 
     @property
+    def is_listed_in_full(self) -> bool:
+        return self.is_walked
+
+    @property
     def is_capped(self) -> bool:
         return self._ended("first", "capped") or self._ended("head", "capped")
 
@@ -72,13 +97,21 @@ class Coverage:
         """A question that was known before this, and not listed since, has probably been deleted."""
         return self.walks["again"].started_at if self._ended("again", "complete") else None
 
+    def opening_walk(self, is_refresh: bool) -> Walk | None:
+        """The walk that a run starts, beside those that it takes up again."""
+        if "first" not in self.walks:
+            return Walk(self.site, "first")
+        return self.refresh_walk() if is_refresh else None
+
     def refresh_walk(self) -> Walk | None:
         first, last = self.walks.get("first"), self.walks.get("active")
         if first is None or first.started_by_site is None or (last and not last.end):
             return None
         if last and last.end == "capped":
             return Walk(self.site, "active", since=last.since)
-        since = (last and last.started_by_site) or first.started_by_site
+        # The first crawl does not fetch again what the API gave before it.
+        earliest = min(first.started_by_site, self.covered_otherwise_at or math.inf)
+        since = (last and last.started_by_site) or earliest
         return Walk(self.site, "active", since=since - LISTING_LAG_SECONDS)
 
     def next_walk(self, run_started_at: float = 0) -> Walk | None:

@@ -12,13 +12,10 @@ from stackcorpus.captures import Capture, page_bytes
 from stackcorpus.crawl.frontier.threads import comments_request, page_request
 from stackcorpus.crawl.frontier.walks import Walk, listing_request
 from stackcorpus.crawl.frontier.work import Request, Work, reason_of
+from stackcorpus.crawl.settings import WAYS_ON
 
 AGENT = "stackcorpus"
 VALID_SECONDS = 24 * 3600
-WAYS_ON = (
-    'With the site\'s written permission, add --consent "<reference to it>". '
-    "Without it, `stackcorpus import` a data dump."
-)
 _RULES = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*user-agent[ \t]*:", re.IGNORECASE | re.MULTILINE)
 _NO_TRAINING = re.compile(r"^\s*content-signal\s*:[^#\n]*\bai-train\s*=\s*no\b", re.IGNORECASE | re.MULTILINE)
 
@@ -38,6 +35,8 @@ def _parsed(text: str) -> Protego:
 
 
 class RobotsWork(Work):
+    comes_first = True
+
     def __init__(self, site: str) -> None:
         super().__init__(site, ("robots", site))
         self.is_read = False
@@ -58,6 +57,10 @@ class Permission:
 
     def knows(self, site: str) -> bool:
         return time.time() - self.read_at.get(site, 0) < VALID_SECONDS
+
+    def first_work(self, site: str) -> Work:
+        """What must be fetched to know the site."""
+        return RobotsWork(site)
 
     def allows(self, request: Request, address: str | None = None) -> bool:
         if self.has_consent or request.kind == "robots":

@@ -22,7 +22,11 @@ Role = Literal[
     "again",  # All of it again, when the counts do not add up.
     "tag",  # One tag's, to get below a cap on depth.
     "active",  # The listing by activity, back to the last crawl.
+    "created",  # Through the API: every question, oldest first.
+    "changed",  # Through the API: the comments and the questions that are newer than the lake's.
 ]
+API_ROLES = ("created", "changed")
+_NEW_IN_AN_API_REPLY = 99  # Of 100: the first repeats the last of the reply before.
 
 
 @dataclass(slots=True)
@@ -33,7 +37,7 @@ class Walk:
     role: Role
     tag: str | None = None
     down_to_id: int | None = None  # A head walk ends here.
-    since: float | None = None  # An active walk ends here, by the site's clock.
+    since: float | None = None  # How far back a refresh reaches, by the site's clock.
 
     end: Literal["complete", "capped"] | None = None
     page: int = 1  # The next to read.
@@ -43,6 +47,10 @@ class Walk:
     last_ids: list[int] = field(default_factory=list)
     give_ups: int = 0
     steps_back: int = 0
+
+    # Through the API.
+    step: Literal["total", "comments", "questions"] = "total"
+    cursor: int = 0  # The date that the next request starts at.
 
     # From its first page.
     started_at: float | None = None
@@ -65,9 +73,15 @@ class Walk:
 
     @property
     def pages_left(self) -> int:
-        if self.end or self.role in ("head", "active"):
+        if self.end or self.role in ("head", "active", "changed"):
             return int(not self.end)
+        if self.role == "created":
+            return max(1, api_replies_for(self.total or 0) - self.deepest)
         return max(1, math.ceil((self.total or 0) / (self.page_size or PAGE_SIZE)) - self.page + 1)
+
+
+def api_replies_for(questions: int) -> int:
+    return max(1, math.ceil((questions - 1) / _NEW_IN_AN_API_REPLY))
 
 
 def listing_request(walk: Walk) -> Request:

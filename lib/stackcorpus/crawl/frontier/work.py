@@ -36,10 +36,21 @@ def reason_of(row: Capture) -> str:
 class Work(ABC):
     """Changes only through the rows it is shown, so the driver can replay what a task's copy went through."""
 
+    comes_first = False  # Whether all other work of its site waits for it.
+
     def __init__(self, site: str, key: WorkKey) -> None:
         self.site = site
         self.key = key
         self.setbacks: dict[str, Setback] = {}
+
+    @property
+    def host(self) -> str:
+        """The server whose pace its requests keep."""
+        return self.site
+
+    @property
+    def is_walk(self) -> bool:
+        return self.key[0] == "walk"
 
     @abstractmethod
     def needs(self) -> list[Request]: ...

@@ -10,17 +10,17 @@ from xml.etree import ElementTree
 from rich.console import Console
 from rich.table import Column, Table
 
+from stackcorpus.crawl.api.client import Api, QuotaError, Size
 from stackcorpus.crawl.planning.estimate import Estimate
-from stackcorpus.crawl.settings import ALL, PlanSettings
-from stackcorpus.crawl.transport.api import Api, QuotaError, Size
+from stackcorpus.crawl.planning.routes import Routes
+from stackcorpus.crawl.settings import PlanSettings
 from stackcorpus.errors import UsageError
 from stackcorpus.network.sites import is_meta, site_of
 from stackcorpus.progress import console, counted
+from stackcorpus.settings import ALL
 
 _HEADINGS = ("listings", "questions", "answer pages", "comment lists", "requests")
 _NEVER_WRAP = 1000
-_SECONDS_A_DAY = 86_400
-_CRAWLBASE_MONTHLY_LIMIT = 51_000_000
 
 
 def run_plan(settings: PlanSettings) -> None:
@@ -34,8 +34,10 @@ def run_plan(settings: PlanSettings) -> None:
     largest_first = sorted(sizes, key=lambda site: -sizes[site].questions)
     estimates = {site: Estimate.of(sizes[site]) for site in largest_first}
     total = reduce(operator.add, estimates.values())
-    _show(estimates | {"total": total})
-    print("", *_consequences(total, settings), sep="\n")
+    routes = Routes(list(estimates.values()), settings)
+    _show(_by_site(estimates | {"total": total}, settings))
+    print("", *routes.details(), "", sep="\n")
+    _show(routes.side_by_side())
     if uncounted:
         print(
             f"\nNot counted, as the API's quota ran out (--api-key raises it): "
@@ -87,28 +89,18 @@ def _from_api(settings: PlanSettings) -> tuple[dict[str, Size], list[str]]:
     return sizes, sites[len(sizes) :]
 
 
-def _show(estimates: dict[str, Estimate]) -> None:
-    table = Table("site", *(Column(name, justify="right") for name in _HEADINGS), box=None, pad_edge=False)
+def _by_site(estimates: dict[str, Estimate], settings: PlanSettings) -> Table:
+    is_api = settings.via == "api"
+    headings = ("questions", "API requests") if is_api else _HEADINGS
+    table = Table("site", *(Column(name, justify="right") for name in headings), box=None, pad_edge=False)
     for name, e in estimates.items():
-        parts = (e.listings, e.questions, e.answer_pages, e.comment_lists, e.requests)
-        table.add_row(name, *(part.show() for part in parts))
+        if is_api:
+            table.add_row(name, e.questions.show(), f"{e.api_requests:,}")
+        else:
+            parts = (e.listings, e.questions, e.answer_pages, e.comment_lists, e.requests)
+            table.add_row(name, *(part.show() for part in parts))
+    return table
+
+
+def _show(table: Table) -> None:
     Console(width=_NEVER_WRAP).print(table)
-
-
-def _consequences(total: Estimate, settings: PlanSettings) -> list[str]:
-    requests = total.requests
-    days = requests * (settings.latency / settings.concurrency / _SECONDS_A_DAY)
-    duration = f"{days.show(1)} days" if days.high >= 1 else f"{(days * 24).show(2)} hours"
-    cost = "give --price, for 1,000 requests"
-    if settings.price is not None:
-        cost = f"{(requests * (settings.price / 1000)).show(2)} at {settings.price:g} for 1,000 requests"
-    lines = [
-        f"Requests: {requests.show()}, before retries and any search below a listing's depth",
-        f"Cap:      comment lists cannot number more than {total.most_comment_lists:,}",
-        f"Time:     {duration}, with {settings.concurrency} in flight and {settings.latency:g} s for each",
-        f"Storage:  {(total.stored_bytes * 1e-9).show(2)} GB of compressed pages",
-        f"Cost:     {cost}",
-    ]
-    if requests.high > _CRAWLBASE_MONTHLY_LIMIT:
-        lines.append(f"Crawlbase allows a token {_CRAWLBASE_MONTHLY_LIMIT:,} requests a month.")
-    return lines

@@ -4,8 +4,8 @@ import math
 from dataclasses import astuple, dataclass
 from typing import Self
 
-from stackcorpus.crawl.frontier.walks import PAGE_SIZE
-from stackcorpus.crawl.transport.api import Size
+from stackcorpus.crawl.api.client import Size
+from stackcorpus.crawl.frontier.walks import PAGE_SIZE, api_replies_for
 from stackcorpus.network.urls import ANSWERS_PER_PAGE
 
 COMMENTS_SHOWN = 5
@@ -37,6 +37,7 @@ class Estimate:
     questions: Range
     answer_pages: Range
     comment_lists: Range
+    api_requests: int  # If the API is used instead.
     most_comment_lists: int  # Reached if every post with comments had exactly one hidden.
 
     @classmethod
@@ -51,6 +52,7 @@ class Estimate:
             Range(questions, questions),
             _share(answers, FURTHER_PAGES_PER_ANSWER, int(answers // (ANSWERS_PER_PAGE + 1))),
             _share(comments, LISTS_PER_COMMENT, most_lists),
+            1 + api_replies_for(questions),  # One asks for the site's total.
             most_lists,
         )
 

@@ -10,7 +10,7 @@ from stackcorpus.crawl.frontier.robots import Permission
 from stackcorpus.crawl.frontier.work import Request, Work
 from stackcorpus.crawl.transport.judge import failed, judge
 from stackcorpus.crawl.transport.pacer import Pacer
-from stackcorpus.crawl.transport.transports import Transport
+from stackcorpus.crawl.transport.transports import Reply, Transport
 
 _BARRED = "robots: robots.txt disallows this address"
 
@@ -38,7 +38,7 @@ class Attempt:
 
         def may_send(address: str) -> bool:
             self._is_barred = not permission.allows(self.request, address)
-            if self._is_barred or not pacer.enter(self.request.site, is_redirect=self.requests > 0):
+            if self._is_barred or not pacer.enter(self.work.host, is_redirect=self.requests > 0):
                 return False
             self.requests += 1
             self.sent_at = time.time()
@@ -49,10 +49,17 @@ class Attempt:
                 return failed(_BARRED) if self._is_barred else None
             reply = transport.fetch(self.request, may_send)
             self.retry_after = reply.retry_after
-            result = failed(_BARRED) if self._is_barred else judge(self.request, reply)
+            result = failed(_BARRED) if self._is_barred else self._judge(reply)
         except Exception as error:  # A task that raised would lose the round. The text may hold the token.
             return failed(f"unexpected: {type(error).__name__}")
-        return result | {"billed": int(reply.is_billed), "stop": reply.stop}
+        return result | {"billed": int(reply.is_billed), "stop": result.get("stop") or reply.stop}
+
+    def _judge(self, reply: Reply) -> Capture:
+        return judge(self.request, reply)
+
+    def further_rows(self, row: Capture) -> list[Capture]:
+        """Those that the same request brought, beside its own."""
+        return []
 
     def row(self, result: Capture, batch_id: str) -> Capture:
         request, setback = self.request, self.work.setbacks.get(self.request.url)

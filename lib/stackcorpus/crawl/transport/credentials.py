@@ -1,10 +1,10 @@
-"""The Crawlbase token: where it comes from, and how it stays out of sight."""
+"""The Crawlbase token and the API's key: where they come from, and how they stay out of sight."""
 
 import logging
 import os
 import secrets
 
-from stackcorpus.crawl.settings import FetchSettings
+from stackcorpus.crawl.settings import ApiSettings, FetchSettings
 from stackcorpus.errors import UsageError
 
 
@@ -25,26 +25,35 @@ class Token:
 def find_token(settings: FetchSettings, given: str | None) -> Token | None:
     if settings.via == "direct":
         return None
+    if settings.via == "api":
+        return find_api_key(settings)
     if not given and settings.token_secret:
-        given = _databricks_secret(*settings.token_secret.split("/"))
+        given = _databricks_secret(settings.token_secret, "--token-secret", "CRAWLBASE_TOKEN")
     if text := (given or os.environ.get("CRAWLBASE_TOKEN", "")).strip():
         return Token(text)
     raise UsageError("Set CRAWLBASE_TOKEN (on Databricks, --token-secret SCOPE/KEY), or use --via direct.")
 
 
-def _databricks_secret(scope: str, key: str) -> str:
+def find_api_key(settings: ApiSettings) -> Token | None:
+    key = settings.api_key
+    if not key and settings.api_key_secret:
+        key = _databricks_secret(settings.api_key_secret, "--api-key-secret", "STACKCORPUS_API_KEY")
+    return Token(key.strip()) if key else None
+
+
+def _databricks_secret(name: str, option: str, variable: str) -> str:
     if "DATABRICKS_RUNTIME_VERSION" not in os.environ:
-        raise UsageError("--token-secret works on Databricks only. Elsewhere, set CRAWLBASE_TOKEN.")
+        raise UsageError(f"{option} works on Databricks only. Elsewhere, set {variable}.")
     from databricks.sdk.runtime import dbutils  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
-    return str(dbutils.secrets.get(scope, key))
+    return str(dbutils.secrets.get(*name.split("/")))
 
 
 def _has_no_credential(record: logging.LogRecord) -> bool:
-    return not any(name in record.getMessage() for name in ("token=", "key="))
+    return "token=" not in record.getMessage()
 
 
 def keep_credentials_out_of_logs() -> None:
-    """They travel in the URL, which urllib3 logs."""
+    """Crawlbase's token travels in the URL, which urllib3 logs."""
     for name in ("urllib3.connectionpool", "urllib3.connection", "urllib3.response"):
         logging.getLogger(name).addFilter(_has_no_credential)

@@ -42,9 +42,13 @@ class Streak:
             self.challenges = self.give_ups = 0
         else:
             self.challenges += reason_of(row) == "challenge" and row.get("kind") != "robots"
-            self.give_ups += row.get("retry_at") is None
+            self.give_ups += row.get("retry_at") is None and row.get("attempt") is not None
 
-    def reason_to_stop(self, row: Capture, in_flight: int, slots: int) -> str | None:
+    def reason_to_stop(self, rows: list[Capture], in_flight: int, slots: int) -> str | None:
+        """`rows` are those of one attempt, and the last is its own."""
+        row = rows[-1]
+        if not any(each["outcome"] in ("failed", "missing") for each in rows):
+            return None
         # Failures come back sooner than pages do, so each request in flight raises the threshold.
         if self.missing >= MISSING_IN_A_ROW + in_flight:
             return (

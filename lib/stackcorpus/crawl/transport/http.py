@@ -42,10 +42,10 @@ def new_session(endpoint: str | None) -> requests.Session:
     return session
 
 
-def get(session: requests.Session, url: str, timeout: float, host: str | None = None) -> Response:
+def get(session: requests.Session, url: str, timeout: float, headers: Mapping[str, str]) -> Response:
     deadline = time.monotonic() + timeout
     try:
-        with session.get(url, headers={"Host": host}, timeout=timeout, stream=True) as reply:
+        with session.get(url, headers=headers, timeout=timeout, stream=True) as reply:
             body = bytearray()
             while chunk := reply.raw.read1(2**16, decode_content=True):
                 body += chunk

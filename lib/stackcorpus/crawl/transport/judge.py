@@ -8,7 +8,7 @@ from stackcorpus.crawl.frontier.robots import has_rules, is_markup
 from stackcorpus.crawl.frontier.work import Request
 from stackcorpus.crawl.transport.transports import NOT_SERVED, Reply, is_same_page, status_problem
 from stackcorpus.network.urls import target_of
-from stackcorpus.pages import Identity, Page, PageError, identify, parse_page
+from stackcorpus.pages import Identity, Move, Page, PageError, identify, parse_page
 
 # The page came whole, and another try would bring the same markup.
 _OUR_SHORTCOMINGS = ("unsupported-markup", "stripped", "altered", "missing-field", "bad-encoding")
@@ -18,7 +18,7 @@ _BLOCKED_BY_LAW = 451
 
 def judge(request: Request, reply: Reply) -> Capture:
     if request.kind == "robots" and has_rules(reply.body):
-        return _stored(reply.body)  # Whatever the status: the network serves its rules with 418.
+        return stored(reply.body)  # Whatever the status: the network serves its rules with 418.
     if reply.problem:
         return failed(reply.problem)
     try:
@@ -40,7 +40,7 @@ def judge(request: Request, reply: Reply) -> Capture:
         return failed(status_problem(reply.status, "the site answered"))
     if request.kind == "robots":
         is_page = is_markup(reply.body)
-        return failed("error-page: a web page in place of robots.txt") if is_page else _stored(reply.body)
+        return failed("error-page: a web page in place of robots.txt") if is_page else stored(reply.body)
     return _unread(request, reply, page) if isinstance(page, PageError) else _read(request, reply, page)
 
 
@@ -52,7 +52,7 @@ def _gone(problem: str) -> Capture:
     return {"outcome": "gone", "problem": problem}
 
 
-def _stored(body: bytes) -> Capture:
+def stored(body: bytes) -> Capture:
     return {"outcome": "ok", "body": compress_page(body), "sha256": hashlib.sha256(body).hexdigest()}
 
 
@@ -83,11 +83,16 @@ def _redirected(request: Request, destination: str) -> Capture:
     target = target_of(destination)
     if request.kind == "robots" or target is None or target.kind not in ("question", "answer"):
         return failed("redirected: to a page that is no question")
-    return _missing(request, _move(request, target.site))
+    return _missing(request, _move(request.site, target.site))
 
 
-def _move(request: Request, site: str | None) -> str:
-    if site == request.site:
+def moved(site: str, move: Move) -> Capture:
+    """The question's own page says so, which no outage can bring about."""
+    return _gone(_move(site, site if move.kind == "merged" else move.site))
+
+
+def _move(origin: str, site: str | None) -> str:
+    if site == origin:
         return "merged: the address leads to another question"
     return f"migrated: to {site or 'another site'}"
 
@@ -114,7 +119,7 @@ def _unread(request: Request, reply: Reply, error: PageError) -> Capture:
         if request.kind == "listing":
             return failed(f"unreadable-listing: {error}")
         if _is_asked_for(request, page) and page.url == request.url:
-            return _stored(reply.body)  # It is paid for. `parse` quarantines it until a parser can read it.
+            return stored(reply.body)  # It is paid for. `parse` quarantines it until a parser can read it.
     return failed(str(error))
 
 
@@ -126,14 +131,12 @@ def _read(request: Request, reply: Reply, page: Page) -> Capture:
             return failed("wrong-page: the reply is not the first page")
         return _gone("past-the-end: the site served another page number")
     if page.moved:
-        # The question's own page says so, which no outage can bring about.
-        site = request.site if page.moved.kind == "merged" else page.moved.site
-        return _gone(_move(request, site)) | {"verdict": "gone" if request.kind == "question" else None}
+        return moved(request.site, page.moved) | {"verdict": "gone" if request.kind == "question" else None}
     if "tab=active" in request.url and page.listed and not any(q.last_activity_date for q in page.listed):
         # A refresh would read all of it and see no change.
         return failed("unreadable-listing: it shows no times of activity")
     facts: Capture = {"site_time": _time(page.captured_at), "page_count": page.page_count}
-    return _stored(reply.body) | facts | (_listing(page) if page.kind == "listing" else _posts(page))
+    return stored(reply.body) | facts | (_listing(page) if page.kind == "listing" else _posts(page))
 
 
 def _time(text: str | None) -> datetime | None:

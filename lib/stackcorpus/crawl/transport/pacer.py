@@ -41,10 +41,14 @@ class Pacer:
                 self._redirects_waiting[site] -= is_redirect
                 self._turn.notify_all()
 
-    def pause(self, site: str, until: float) -> None:
-        """The site said that we are too fast: rest, then come back slower."""
+    def rest(self, site: str, until: float) -> None:
         with self._turn:
             self._next_at[site] = max(self._next_at[site], until)
+
+    def slow_down(self, site: str, until: float) -> None:
+        """The site said that we are too fast: rest, then come back slower."""
+        self.rest(site, until)
+        with self._turn:
             self._slowdown[site] = min(MAX_SLOWDOWN, self._slowdown[site] * 2)
 
     def end_round(self) -> None:

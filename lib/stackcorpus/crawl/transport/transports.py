@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
@@ -70,10 +70,10 @@ class Transport(ABC):
     @abstractmethod
     def _fetch(self, request: Request, may_follow: Callable[[str], bool]) -> Reply: ...
 
-    def _get(self, url: str, host: str | None = None) -> http.Response:
+    def _get(self, url: str, headers: Mapping[str, str]) -> http.Response:
         if not hasattr(self._local, "session"):
             self._local.session = http.new_session(self._endpoint)
-        return http.get(self._local.session, url, self._timeout, host)
+        return http.get(self._local.session, url, self._timeout, headers)
 
 
 class Crawlbase(Transport):
@@ -83,7 +83,7 @@ class Crawlbase(Transport):
 
     def _fetch(self, request: Request, may_follow: Callable[[str], bool]) -> Reply:
         query = {"token": self._token.reveal(), "url": request.address, "user_agent": http.USER_AGENT}
-        response = self._get(f"{self._endpoint or CRAWLBASE}?{urlencode(query, quote_via=quote)}")
+        response = self._get(f"{self._endpoint or CRAWLBASE}?{urlencode(query, quote_via=quote)}", {})
         verdict = _status(response, "cb_status") or _status(response, "pc_status")
         original = _status(response, "original_status")
         problem = None
@@ -120,7 +120,7 @@ class Direct(Transport):
         root = (self._endpoint or origin).rstrip("/")
         for _ in range(MAX_REDIRECTS + 1):
             address = self._with_slug(request) if is_of_question else request.address
-            response = self._get(root + address.removeprefix(origin), request.site)
+            response = self._get(root + address.removeprefix(origin), {"Host": request.site})
             if not (300 <= response.status < 400 and "Location" in response.headers):
                 is_challenge = response.headers.get("cf-mitigated") == "challenge"
                 problem = "challenge: cf-mitigated" if is_challenge else None

@@ -1,0 +1,69 @@
+"""What is left to ask of the API: the walks first, and then questions by id."""
+
+import math
+from collections import Counter, defaultdict
+
+from stackcorpus.captures import Capture
+from stackcorpus.crawl.api.coverage import ApiCoverage
+from stackcorpus.crawl.api.protocol import PAGE_SIZE, out_of_quota
+from stackcorpus.crawl.api.work import ApiPermission, DateWalkWork, IdsWork, Wanted
+from stackcorpus.crawl.frontier import attempt_log
+from stackcorpus.crawl.frontier.queue import Frontier
+from stackcorpus.crawl.frontier.walks import Walk
+from stackcorpus.crawl.frontier.work import Work
+from stackcorpus.crawl.settings import FetchSettings
+from stackcorpus.errors import StackcorpusError
+from stackcorpus.lake import Lake
+from stackcorpus.model.arrow_rows import Row
+
+
+class ApiFrontier(Frontier):
+    def __init__(self, lake: Lake, settings: FetchSettings, sites: list[str], run_id: str) -> None:
+        walks, dumped_at = attempt_log.last_walks(lake), attempt_log.dump_times(lake)
+        coverages = [ApiCoverage.of(site, walks, dumped_at.get(site)) for site in sites]
+        super().__init__(lake, settings, coverages, ApiPermission(has_consent=True), run_id)
+        self.not_before = attempt_log.end_of_backoff(lake)
+        self._has_key = bool(settings.api_key or settings.api_key_secret)
+        self._quota: int | None = None
+        self._requests = 0
+
+    def limit(self, requests: int) -> int:
+        """The API counts by address, so executors with several addresses could pass its quota unawares."""
+        if self._quota is None:
+            return requests
+        if self._requests >= self._quota:
+            raise StackcorpusError(out_of_quota(self._has_key))
+        return min(requests, self._quota - self._requests)
+
+    def replay(self, rows: list[Capture]) -> None:
+        super().replay(rows)
+        for row in rows:
+            self._requests += row["requests"] or 0
+            self._quota = row["quota"] or self._quota
+            if row["retry_at"]:
+                self.not_before = max(self.not_before, row["retry_at"].timestamp())
+
+    def pending_requests(self) -> Counter[str]:
+        works = self._works.values()
+        requests = sum(work.walk.pages_left if isinstance(work, DateWalkWork) else 1 for work in works)
+        return Counter(api=requests + math.ceil(self.backlog / PAGE_SIZE))
+
+    def _needs_refill(self, requests: int) -> bool:
+        return not self._works
+
+    def _walk_work(self, walk: Walk) -> Work:
+        return DateWalkWork(walk)
+
+    def _add_threads(self, threads: list[Row]) -> None:
+        by_site: dict[str, list[Wanted]] = defaultdict(list)
+        for thread in threads:
+            by_site[thread["site"]].append(Wanted(thread["question_id"], thread["doubt"], thread["edition"]))
+        for site, questions in by_site.items():
+            for start in range(0, len(questions), PAGE_SIZE):
+                work = IdsWork(site, questions[start : start + PAGE_SIZE])
+                self._works[work.key] = work
+
+    def _owner(self, row: Capture) -> Work | None:
+        if row["walk"]:
+            return self._works[Walk.from_json(row["walk"]).key]
+        return self._works.get(("filter",) if row["kind"] == "api-filter" else ("ids", row["url"]))
