@@ -8,8 +8,7 @@ from typing import Annotated, Any, TypedDict, get_type_hints
 import pyarrow as pa
 
 from stackcorpus.errors import StackcorpusError, UsageError
-from stackcorpus.model.record import Thread
-from stackcorpus.model.schemas import AnyText
+from stackcorpus.model.record import AnyText, Thread
 
 _SCALARS = {"boolean": bool, "integer": int, "number": float, "string": AnyText}
 _ARROW_TESTS = {

@@ -12,6 +12,10 @@ License = Literal["CC BY-SA 2.5", "CC BY-SA 3.0", "CC BY-SA 4.0"]
 LicenseSource = Literal["stated", "history", "dates"]
 
 
+class AnyText(str):
+    """Text that is not taken for a time, whatever its field is called."""
+
+
 class Owner(TypedDict):
     user_id: Annotated[
         int | None, "The account's id; null if it is deleted, or a community wiki post does not link to it."

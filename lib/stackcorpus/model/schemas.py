@@ -6,10 +6,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 
-
-class AnyText(str):
-    """Text that is not taken for a time, whatever its field is called."""
-
+from stackcorpus.model.record import AnyText
 
 _SCALARS: dict[type, pa.DataType] = {
     bool: pa.bool_(),

@@ -5,8 +5,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from stackcorpus.model.record import TIME_PATTERN
-from stackcorpus.model.schemas import AnyText
+from stackcorpus.model.record import TIME_PATTERN, AnyText
 
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", AnyText: "string"}
 _DTYPES = {bool: "bool", int: "int64", float: "float64", str: "string", AnyText: "string"}
