@@ -58,7 +58,7 @@ def test_a_lake_is_a_folder_a_uri_or_a_schema(typed, meant):
         (["bild"], "'bild' is not one of"),
         (["build", *BUILD, "--overwrit"], "--overwrite"),
         (["build", "--lake", "L", "--out", "--overwrite"], "'--out': it is missing"),
-        (["forget", "--lake", "L"], "URLS is required"),
+        (["import", "--lake", "L"], "PATHS is required"),
         (["views", "--tag", "python", "--out", "v"], "RELEASE is required"),
         (["build", *BUILD, "--compression", "rar"], "--compression must be 'none', 'gzip' or 'zstd'"),
         (["build", *BUILD, "--shard-size", "big"], "--shard-size must be a size, such as 128MB"),
@@ -166,10 +166,10 @@ def test_no_wrong_value_gets_the_words_of_pydantic(command, tmp_path, monkeypatc
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_example_file_works_with_every_command(command, name):
     """Only what no shared file can say is typed."""
-    typed = []
+    typed = ["https://superuser.com/q/1"] if command == "forget" else []
     for key, field in settings_class(command).model_fields.items():
         if field.is_required() and POSITIONAL in field.metadata:
-            typed.append("https://superuser.com/q/1" if command == "forget" else f"/{key}")
+            typed.append(f"/{key}")
         elif field.is_required() and COMMAND_LINE_ONLY in field.metadata:
             typed += [f"--{key}", "superuser.com" if key == "site" else f"/{key}"]
     settings = read_settings(command, [*typed, "--config", str(ROOT / "conf" / f"{name}.toml")])
