@@ -1,18 +1,22 @@
 import io
 import json
 from contextlib import contextmanager
+from hashlib import sha256
 from typing import TypedDict
 
 import pytest
 from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.release import shard_writer, writer
+from stackcorpus.release import shard_files, shard_writer, writer
 from stackcorpus.release.collection import Collection
-from stackcorpus.release.manifest import start_manifest
+from stackcorpus.release.manifest import site_of_shard, start_manifest
 from stackcorpus.release.reader import read_records
 from stackcorpus.release.settings import OutputSettings
+from stackcorpus.release.shard_files import stored_file
 from stackcorpus.release.sharding import plan_shards, task_numbers
+from stackcorpus.release.verify import check_folder
+from stackcorpus.storage import Place
 
 
 def notes():
@@ -100,3 +104,50 @@ def test_a_shard_that_the_store_changed_is_caught_on_reading_back(tmp_path, monk
     ):
         series.add(line)
         series.add(line)
+
+
+def write_notes(spark, out, numbers, keep=(), **options):
+    """Site `a.com` has the numbers below 100. Returns the kept sites, and the count of notes."""
+    settings = OutputSettings(out=out, overwrite=True, **options)
+    rows = spark.createDataFrame([(number,) for number in numbers], "id long").selectExpr(
+        "IF(id < 100, 'site=a.com', 'site=b.com') AS folder",
+        "id AS position",
+        "named_struct('link', 'https://stackoverflow.com/a/1', 'number', id) AS record",
+    )
+    with writer.ReleaseWriter(settings) as release:
+        kept = release.keepable(spark, keep)
+        written = release.write({notes(): rows}, kept)
+        manifest = release.publish(start_manifest("notes", settings) | written | {"ledger": {}}, {})
+    check_folder(Place(str(out)), manifest)
+    assert all(stored_file(Place(str(out)), s["path"])["sha256"] == s["sha256"] for s in manifest["shards"])
+    return [site_of_shard(shard["path"]) for shard in kept], manifest["counts"]["notes"]["records"]
+
+
+def test_an_unchanged_shard_keeps_its_file_unless_it_is_damaged_or_in_another_format(spark, tmp_path):
+    first, both = tmp_path / "notes/site=a.com/part-00000.jsonl", {"a.com", "b.com"}
+    write_notes(spark, tmp_path, [1, 2, 100])
+    written_at = first.stat().st_mtime_ns
+    assert write_notes(spark, tmp_path, [1, 2, 101]) == ([], 3)
+    assert write_notes(spark, tmp_path, [], keep=both) == (["a.com", "b.com"], 3)
+    assert first.stat().st_mtime_ns == written_at
+
+    first.write_text(first.read_text().replace("2", "3"))
+    assert write_notes(spark, tmp_path, [1, 2], keep=both) == (["b.com"], 3)
+    assert write_notes(spark, tmp_path, [1], keep=both, parquet=True) == ([], 1)
+
+
+@pytest.mark.parametrize("compression", ["none", "gzip", "zstd"])
+def test_a_shard_is_read_once_to_check_it_and_to_hash_it(tmp_path, monkeypatch, compression):
+    read = []
+
+    def counting(place, digest, blocks=shard_files._blocks):
+        read.append(place)
+        return blocks(place, digest)
+
+    with writer.ReleaseWriter(OutputSettings(out=tmp_path, compression=compression)) as release:
+        monkeypatch.setattr(shard_files, "_blocks", counting)
+        with release.shards.open(notes(), lambda piece: "notes/part-00000") as series:
+            for number in range(30_000):
+                series.add(b'{"number":%d,"link":"https://stackoverflow.com/a/1"}\n' % number)
+        (place,), (shard,) = read, series.shards
+        assert (shard["bytes"], shard["sha256"]) == (len(place.read()), sha256(place.read()).hexdigest())

@@ -21,7 +21,14 @@ from pyarrow import fs
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import say
-from stackcorpus.release.manifest import MANIFEST, Manifest, collection_of, listed_files, read_manifest
+from stackcorpus.release.manifest import (
+    MANIFEST,
+    Manifest,
+    collection_of,
+    files_of,
+    listed_files,
+    read_manifest,
+)
 from stackcorpus.release.settings import OutputSettings
 from stackcorpus.settings import is_uri
 from stackcorpus.spark.lock import locked
@@ -69,7 +76,7 @@ class Draft:
         return f"{self.name}/{name}"
 
     def publish(self, manifest: bytes) -> None:
-        """Swap the files that the manifest lists for those of the release that is there."""
+        """Take the old release's place. A listed file that the draft lacks is kept from that release."""
         names, ours = listed_files(json.loads(manifest)), _our_files(self.root)
         _refuse_to_touch(self.root, ours, json.loads(manifest))
         swap = {"replaces_a_release": MANIFEST in ours, "obsolete": sorted(ours - {MANIFEST, *names})}
@@ -210,7 +217,7 @@ def _refuse_to_touch(root: Place, ours: Collection[str], manifest: Manifest) -> 
     """A stranger's file must not be replaced, nor lie among the shards, where loaders would read it."""
     names = {MANIFEST, *listed_files(manifest)}
     folders = {str(parent) for name in names for parent in PurePosixPath(name).parents}
-    of_shards = {collection_of(name) for name in listed_files(manifest | {"files": []})}
+    of_shards = {collection_of(file["path"]) for file in files_of(manifest["shards"])}
     for other in sorted(visible_files(root).keys() - ours):
         is_taken = names.intersection([other, *map(str, PurePosixPath(other).parents)])
         if is_taken or other in folders or collection_of(other) in of_shards:

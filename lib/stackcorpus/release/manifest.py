@@ -117,9 +117,12 @@ def manifest_sha256(root: Place) -> str:
     return sha256((root / MANIFEST).read()).hexdigest()
 
 
+def files_of(shards: Iterable[Shard]) -> list[StoredFile]:
+    return [file for shard in shards for file in (shard, shard.get("parquet")) if file]
+
+
 def listed_files(manifest: Manifest) -> dict[str, StoredFile]:
-    twins = [shard["parquet"] for shard in manifest["shards"] if "parquet" in shard]
-    return {file["path"]: file for file in (*manifest["shards"], *twins, *manifest["files"])}
+    return {file["path"]: file for file in (*files_of(manifest["shards"]), *manifest["files"])}
 
 
 def collection_of(path: str) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import zlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +12,7 @@ from typing import Any
 
 import jsonschema_rs
 import orjson
+import pyarrow as pa
 
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.network.licenses import LICENSES
@@ -32,38 +33,49 @@ def shard_suffix(settings: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def open_lines(place: Place) -> Iterator[io.BufferedReader]:
-    """A shard as JSON Lines, whatever its format."""
-    if is_parquet(place.location):
-        with closing(_parquet_batches(place)) as batches:
-            yield io.BufferedReader(_AsLines(batches), _BLOCK_BYTES)
-        return
-    filesystem, path = place.resolve()
-    with filesystem.open_input_stream(path, compression="detect") as stream:
+def open_lines(place: Place, digest: Any = None) -> Iterator[io.BufferedReader]:
+    """A shard as JSON Lines, whatever its format. Once they are all read, `digest` is the file's."""
+    has_rows = is_parquet(place.location)
+    if has_rows and digest:
+        deque(_blocks(place, digest), maxlen=0)  # Parquet is not read from front to back.
+    with closing(_rows_as_lines(place) if has_rows else _blocks(place, digest)) as blocks:
+        stream: Any = _Joined(blocks)
+        for codec, suffix in _COMPRESSED.items():
+            if suffix and place.location.endswith(suffix):
+                stream = pa.input_stream(stream, codec)
         yield io.BufferedReader(stream, _BLOCK_BYTES)
 
 
-class _AsLines(io.RawIOBase):
-    def __init__(self, batches: Iterator[list[Record]]) -> None:
-        self._batches, self._text = batches, io.BytesIO()
+class _Joined(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._block = blocks, io.BytesIO()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        while not (size := self._text.readinto(buffer)) and (rows := next(self._batches, None)) is not None:
-            self._text = io.BytesIO(
-                b"".join(orjson.dumps(row, str, orjson.OPT_APPEND_NEWLINE) for row in rows)
-            )
+        while not (size := self._block.readinto(buffer)) and (block := next(self._blocks, None)) is not None:
+            self._block = io.BytesIO(block)
         return size
+
+
+def _blocks(place: Place, digest: Any) -> Generator[bytes, None, None]:
+    with place.open() as file:
+        while block := file.read(_BLOCK_BYTES):
+            if digest:
+                digest.update(block)
+            yield block
+
+
+def _rows_as_lines(place: Place) -> Generator[bytes, None, None]:
+    for rows in _parquet_batches(place):
+        yield b"".join(orjson.dumps(row, str, orjson.OPT_APPEND_NEWLINE) for row in rows)
 
 
 def stored_file(root: Place, path: str) -> StoredFile:
     digest = hashlib.sha256()
-    with (root / path).open() as file:
-        while block := file.read(_BLOCK_BYTES):
-            digest.update(block)
-        return StoredFile(path=path, bytes=file.size(), sha256=digest.hexdigest())
+    size = sum(map(len, _blocks(root / path, digest)))
+    return StoredFile(path=path, bytes=size, sha256=digest.hexdigest())
 
 
 @dataclass
@@ -73,7 +85,8 @@ class Reading:
     path: str
     lines: int = 0
     size: int = 0
-    checksum: int = 0
+    checksum: int = 0  # Of the lines.
+    sha256: str = ""  # Of the file that they were read from.
     licenses: dict[tuple[str, str], int] = field(default_factory=lambda: defaultdict(int))
     faults: list[str] = field(default_factory=list)
 
@@ -95,10 +108,10 @@ def read_shard(
 
     `text` has the lines, if they are not to be read from `path`.
     """
-    reading, site = Reading(path), site_of_shard(path)
+    reading, site, digest = Reading(path), site_of_shard(path), hashlib.sha256()
     validator = jsonschema_rs.validator_for(json_schema(collection.shape))
     rows = chain.from_iterable(_parquet_batches(root / twin)) if twin else None
-    with open_lines(text or root / path) as lines:
+    with open_lines(text or root / path, digest) as lines:
         for line in lines:
             reading.lines += 1
             reading.size += len(line)
@@ -120,6 +133,7 @@ def read_shard(
                     reading.fault(f"its row in {twin} differs.")
     if rows and next(rows, None):
         reading.fault(f"{twin} has more rows.")
+    reading.sha256 = digest.hexdigest()
     return reading
 
 
@@ -134,7 +148,7 @@ def _count_credits(record: Record, collection: Collection, reading: Reading) -> 
         reading.fault("it credits no post.")
 
 
-def _parquet_batches(place: Place) -> Generator[list[Record], None, None]:
+def _parquet_batches(place: Place) -> Iterator[list[Record]]:
     from pyarrow import parquet
 
     with place.open() as file:

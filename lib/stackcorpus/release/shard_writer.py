@@ -18,7 +18,7 @@ from stackcorpus.model.json_lines import with_line_ends_escaped
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.release.collection import Collection
 from stackcorpus.release.folder import Draft
-from stackcorpus.release.manifest import Shard, is_parquet
+from stackcorpus.release.manifest import Shard, StoredFile, is_parquet
 from stackcorpus.release.settings import OutputSettings
 from stackcorpus.release.shard_files import open_lines, read_shard, shard_suffix, stored_file
 from stackcorpus.storage import Place
@@ -97,7 +97,13 @@ class ShardSeries:
             raise StackcorpusError(
                 f"{self._path} does not read back as it was written. Run the command again."
             )
-        shard = cast(Shard, {**stored_file(folder, self._path), **reading.counts()})
+        if is_parquet(self._path):
+            stored = stored_file(folder, self._path)
+        else:
+            with self._text.open() as file:
+                size = file.size()
+            stored = StoredFile(path=self._path, bytes=size, sha256=reading.sha256)
+        shard = cast(Shard, {**stored, **reading.counts()})
         if self._parquet and self._parquet != self._path:
             shard["parquet"] = stored_file(folder, self._parquet)
         self.shards.append(shard)

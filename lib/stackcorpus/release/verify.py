@@ -1,7 +1,8 @@
 """Checks a folder's files against its manifest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import SparkSession
@@ -14,6 +15,7 @@ from stackcorpus.release.manifest import (
     Manifest,
     Shard,
     ShardCounts,
+    StoredFile,
     collection_of,
     count_collections,
     is_parquet,
@@ -54,12 +56,16 @@ def check_folder(root: Place, manifest: Manifest) -> None:
 
 def check_hashes(spark: SparkSession, root: Place, shards: Sequence[Shard]) -> None:
     """The quick part of `verify`, for a command that is about to read these shards."""
+    refuse(root, list(map(_changed, changed_files(spark, root, shards))))
 
-    def check(shard: Shard) -> Iterator[pa.RecordBatch]:
-        if stored_file(root, shard["path"])["sha256"] != shard["sha256"]:
-            yield pa.record_batch([[_changed(shard["path"])]], _FAULTS)
 
-    refuse(root, sorted(row.fault for row in map_shards(spark, shards, check, _FAULTS).collect()))
+def changed_files(spark: SparkSession, root: Place, files: Sequence[StoredFile]) -> list[str]:
+    def check(task: Mapping[str, Any]) -> Iterator[pa.RecordBatch]:
+        if stored_file(root, task["path"])["sha256"] != task["sha256"]:
+            yield pa.record_batch([[task["path"]]], _FAULTS)
+
+    tasks = [{**file, "uncompressed_bytes": file["bytes"]} for file in files]
+    return sorted(row.fault for row in map_shards(spark, tasks, check, _FAULTS).collect()) if files else []
 
 
 def refuse(root: Place, faults: list[str]) -> None:
@@ -100,15 +106,17 @@ def shard_faults(
 
 def _faults_of(root: Place, shard: Shard, collections: dict[str, Collection]) -> list[str]:
     path, twin = shard["path"], shard.get("parquet")
-    for file in filter(None, (shard, twin)):
-        if stored_file(root, file["path"])["sha256"] != file["sha256"]:
-            return [_changed(file["path"])]
+    if twin and stored_file(root, twin["path"]) != twin:
+        return [_changed(twin["path"])]
     if collection_of(path) not in collections:
         return [f"{path} lies in no folder of records."]
     try:
         reading = read_shard(root, path, collections[collection_of(path)], twin["path"] if twin else None)
-    except (OSError, pa.ArrowException) as error:
-        return [f"{path} cannot be read: {error}"]
+    except (OSError, ValueError, pa.ArrowException) as error:
+        is_intact = stored_file(root, path)["sha256"] == shard["sha256"]
+        return [f"{path} cannot be read: {error}" if is_intact else _changed(path)]
+    if reading.sha256 != shard["sha256"]:
+        return [_changed(path)]
     # Parquet keeps a line's values, and not its length.
     keys = ("lines", "licenses") if is_parquet(path) else tuple(ShardCounts.__annotations__)
     is_counted = all(shard.get(key) == reading.counts().get(key) for key in keys)

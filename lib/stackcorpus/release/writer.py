@@ -6,7 +6,7 @@ with ReleaseWriter(settings) as writer:
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial, reduce
 from itertools import groupby
@@ -14,13 +14,13 @@ from operator import itemgetter
 from typing import Self
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.shapes import fields_of
 from stackcorpus.release.collection import Collection
-from stackcorpus.release.folder import check_out, drafting
+from stackcorpus.release.folder import check_out, drafting, manifest_in, visible_files
 from stackcorpus.release.manifest import (
     Manifest,
     Shard,
@@ -28,14 +28,18 @@ from stackcorpus.release.manifest import (
     as_json,
     collection_of,
     count_collections,
+    files_of,
     format_version,
+    is_parquet,
     ledger_faults,
     listed_files,
+    site_of_shard,
 )
 from stackcorpus.release.settings import OutputSettings
-from stackcorpus.release.shard_files import stored_file
+from stackcorpus.release.shard_files import shard_suffix, stored_file
 from stackcorpus.release.shard_writer import ShardWriter
 from stackcorpus.release.sharding import BUCKET, PlannedShard, plan_shards, task_numbers
+from stackcorpus.release.verify import changed_files
 from stackcorpus.spark.boundary import frame_of, map_batches
 
 _RANGES = pa.schema(
@@ -52,6 +56,7 @@ class ReleaseWriter:
         self._settings = settings
         self._drafting = drafting(settings, command)
         self._held = ExitStack()
+        self._in_place: dict[str, int] = {}  # The sizes of the old release's files that may stay.
 
     def __enter__(self) -> Self:
         _ = self.shards
@@ -65,13 +70,41 @@ class ReleaseWriter:
         """Instead of `write`, for tasks that make their records in order."""
         return ShardWriter(self._held.enter_context(self._drafting), self._settings)
 
-    def write(self, collections: Mapping[Collection, DataFrame]) -> Manifest:
+    def keepable(self, spark: SparkSession, sites: Container[str]) -> list[Shard]:
+        """The old release's shards of these sites, for `write` to keep.
+
+        A site is left out if one of its files is damaged, or is not in the format that is now wanted.
+        """
+        suffix, has_twins = shard_suffix(dict(self._settings)), self._settings.parquet
+        wanted = [shard for shard in self._old_shards() if site_of_shard(shard["path"]) in sites]
+        fitting = [
+            shard
+            for shard in wanted
+            if shard["path"].endswith(suffix) and (is_parquet(suffix) or ("parquet" in shard) == has_twins)
+        ]
+        intact = {shard["path"] for shard in self._intact(spark, fitting)}
+        spoiled = {site_of_shard(shard["path"]) for shard in wanted if shard["path"] not in intact}
+        return [shard for shard in wanted if site_of_shard(shard["path"]) not in spoiled]
+
+    def _old_shards(self) -> list[Shard]:
+        return list((manifest_in(self.shards.draft.root) or {}).get("shards", []))
+
+    def _intact(self, spark: SparkSession, old: list[Shard]) -> list[Shard]:
+        """Those that lie in --out as their entries describe them. They need not be in the draft."""
+        root = self.shards.draft.root
+        sizes = visible_files(root) if old else {}
+        present = [file for file in files_of(old) if sizes.get(file["path"]) == file["bytes"]]
+        sound = {file["path"] for file in present}.difference(changed_files(spark, root, present))
+        self._in_place |= {path: sizes[path] for path in sound}
+        return [shard for shard in old if all(file["path"] in sound for file in files_of([shard]))]
+
+    def write(self, collections: Mapping[Collection, DataFrame], kept: Sequence[Shard] = ()) -> Manifest:
         """Returns the manifest's `shards` and `counts`, and any `added_columns`.
 
         Each frame has `record`, a struct of the collection's shape; `folder`, a path under the
         collection's own, such as `site=HOST` or `train`; and `position`, a long to sort by.
         It is evaluated twice, first only for `folder`, `position` and `line_bytes`. That column may be
-        an estimate, and is measured if it is absent.
+        an estimate, and is measured if it is absent. `kept` are further shards, from `keepable`.
         """
         lines = reduce(DataFrame.unionByName, (_lines(*pair) for pair in collections.items()))
         plan = plan_shards(lines, self._settings.shard_size)
@@ -80,6 +113,12 @@ class ReleaseWriter:
             raise StackcorpusError(
                 "The records changed while they were being written. Run the command again."
             )
+        # A shard that came out the same keeps its file, so that a tool which syncs the folder skips it.
+        old = {shard["path"]: shard for shard in self._old_shards()}
+        same = [shard for shard in shards if shard == old.get(shard["path"])]
+        for file in files_of(self._intact(lines.sparkSession, same)):
+            (self.shards.draft.place / file["path"]).delete()
+        shards = sorted([*shards, *kept], key=itemgetter("path"))
         added = [column for collection in collections for column in collection.added_columns]
         return ({"added_columns": added} if added else {}) | {
             "counts": count_collections(shards),
@@ -105,7 +144,7 @@ class ReleaseWriter:
             "files": [*(stored_file(draft.place, path) for path in sorted(files)), *written]
         }
         manifest["format_version"] = format_version(manifest)
-        sizes = draft.place.files()
+        sizes = self._in_place | draft.place.files()
         for path, file in listed_files(manifest).items():
             if sizes.get(path) != file["bytes"]:
                 raise StackcorpusError(
@@ -158,7 +197,7 @@ def _write_shards(
             yield pa.record_batch([list(map(json.dumps, series.shards))], _WRITTEN)
 
     written = map_batches(ordered, write, _WRITTEN).collect()
-    return sorted((json.loads(row.entry) for row in written), key=itemgetter("path"))
+    return [json.loads(row.entry) for row in written]
 
 
 def _numbered_lines(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, bytes]]:
