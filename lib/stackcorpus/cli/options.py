@@ -77,7 +77,7 @@ def _parameter(key: str, field: FieldInfo) -> click.Parameter:
         return click.Argument(
             [key], False, type=_Text(), nargs=-1 if many else 1, envvar=variable, metavar=shown
         )
-    has_default = not (field.is_required() or field.default_factory or field.default in (None, ()))
+    has_default = not (field.is_required() or field.default_factory or field.default in (None, (), ""))
     text = f"{field.description} (default: {field.default})" if has_default else field.description
     if field.annotation is bool:
         return click.Option([f"--{option}/--no-{option}"], envvar=variable, help=text)

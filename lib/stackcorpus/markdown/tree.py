@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.markdown.formulas import FormulaFinder
 from stackcorpus.markdown.links import absolute, innermost_target
+from stackcorpus.network.nesting import nests_deeper_than
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 500
@@ -17,8 +18,6 @@ EMBEDS = frozenset({"iframe", "video", "audio", "embed"})
 _CARRIAGE_RETURN = re.compile(r"&#(?:0*13(?![0-9])|[xX]0*[dD](?![0-9a-fA-F]));?")
 _NESTED_TARGET = re.compile(r"%5[dD]\(")
 _NEEDS_PARSER = re.compile(r"[&\0\r\ufeff\ud800-\udfff](?<!&(?=amp;|lt;|gt;|quot;|#39;))")
-_TAG_NAME = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)")
-_END_TAG_OPTIONAL = frozenset({"br", "hr", "img", "wbr", "col", "p", "li", "dt", "dd", "tr", "td", "th"})
 
 
 class BodyRefusedError(StackcorpusError):
@@ -89,19 +88,10 @@ def embedded_address(node: LexborNode) -> str | None:
 
 
 def _refuse_before_parsing(html: str) -> None:
-    """Parsing takes time that grows with the square of the depth, so a rough count comes first."""
     if len(html) > MAX_LENGTH:
         raise BodyTooLargeError
-    if html.count("<") > 4 * MAX_DEPTH:
-        open_tags: dict[str, int] = {}
-        depth = 0
-        for closes, name in _TAG_NAME.findall(html.lower()):
-            if name not in _END_TAG_OPTIONAL and (not closes or open_tags.get(name)):
-                step = -1 if closes else 1
-                open_tags[name] = open_tags.get(name, 0) + step
-                depth += step
-                if depth > 2 * MAX_DEPTH:
-                    raise BodyTooDeepError
+    if html.count("<") > 4 * MAX_DEPTH and nests_deeper_than(2 * MAX_DEPTH, html):
+        raise BodyTooDeepError
 
 
 def _repair_nested_links(tree: LexborHTMLParser) -> None:

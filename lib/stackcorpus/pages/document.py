@@ -2,12 +2,12 @@
 
 import re
 from codecs import BOM_UTF8
-from collections import Counter
 from functools import cached_property
 
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from stackcorpus.network.nesting import nests_deeper_than
 from stackcorpus.pages.controls import without_controls
 from stackcorpus.pages.model import PageError
 from stackcorpus.pages.values import time_of_epoch
@@ -29,8 +29,6 @@ _AS_LITERAL = re.compile(
 )
 _SERVER_TIME = re.compile(rb'"serverTime":\s*([0-9]{10})\b')
 _LAST_TAGS = re.compile(rb"</(?:html|body|footer)\s*>", re.IGNORECASE)
-_TAG = re.compile(r"<(/?)([a-z][a-z0-9-]*)")
-_NEVER_NESTING = {"br", "hr", "img", "input", "link", "meta", "p", "li", "tr", "td", "th", "option", "path"}
 _END_MARK = "end-of-input"
 
 
@@ -112,19 +110,7 @@ def _transcoded(html: bytes) -> bytes:
 
 
 def _parse(html: bytes) -> LexborHTMLParser:
-    # Parsing time grows with the square of the depth. Only a page with many tags can be that deep.
-    if np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<")) > 4 * MAX_DEPTH:
-        _require_shallow(html.decode(errors="replace"))
+    has_many_tags = np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<")) > 4 * MAX_DEPTH
+    if has_many_tags and nests_deeper_than(MAX_DEPTH, html.decode(errors="replace")):
+        raise PageError("too-large", f"elements nest more than {MAX_DEPTH} deep")
     return LexborHTMLParser(html)
-
-
-def _require_shallow(html: str) -> None:
-    depth, unclosed = 0, Counter[str]()
-    for closes, name in _TAG.findall(html.lower()):
-        if name in _NEVER_NESTING or (closes and not unclosed[name]):
-            continue
-        step = -1 if closes else 1
-        unclosed[name] += step
-        depth += step
-        if depth > MAX_DEPTH:
-            raise PageError("too-large", f"elements nest more than {MAX_DEPTH} deep")
