@@ -51,7 +51,7 @@ def test_added_columns_ship_and_every_reader_takes_them(release, spark, tmp_path
     with ReleaseWriter(settings) as writer:
         manifest = release.manifest | start_manifest("threads", settings) | writer.write({collection: rows})
         files = {"README.md": thread_card(manifest), "schema.json": as_json(json_schema(collection.shape))}
-        assert writer.publish(manifest, files)["format_version"] == 2
+        writer.publish(manifest, files)
 
     records = [each.asDict(recursive=True) for each in read_records(spark, str(out)).collect()]
     assert release.records[-1] | VALUES in records

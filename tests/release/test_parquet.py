@@ -34,7 +34,6 @@ def test_the_release_has_the_same_threads_as_parquet_alone(out, release, spark):
     assert read_records(spark, str(out), sites=[OTHER_SITE]).count() == 3
     # A reader of format 1 would take the shards for damaged JSON.
     assert json.loads((out / "manifest.json").read_text())["format_version"] == 2
-    assert release.manifest["format_version"] == 1
 
 
 def test_each_tool_loads_it_as_the_card_shows(out, release, spark, tmp_path):

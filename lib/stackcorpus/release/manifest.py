@@ -68,18 +68,12 @@ def start_manifest(kind: str, settings: Settings) -> Manifest:
     chosen = settings.model_dump(mode="json", exclude=_PRIVATE_SETTINGS)
     return {
         "format": FORMAT,
-        "format_version": 1,
+        "format_version": FORMAT_VERSION,
         "kind": kind,
         "stackcorpus_version": __version__,
         "created": utc_text(datetime.now(UTC)),
         "settings": {name: _without_folders(value) for name, value in chosen.items()},
     }
-
-
-def format_version(manifest: Manifest) -> int:
-    """The lowest that can hold the release, so that as many readers as possible open it."""
-    has_parquet_shards = any(is_parquet(shard["path"]) for shard in manifest["shards"])
-    return max(manifest["format_version"], 2 if has_parquet_shards or manifest.get("added_columns") else 1)
 
 
 def _without_folders(value: Any) -> Any:

@@ -23,7 +23,9 @@ class OutputSettings(SparkSettings):
 class DiffSettings(OutputSettings):
     old: Annotated[Location, POSITIONAL] = Field(description="the release that the customer has")
     new: Annotated[Location, POSITIONAL] = Field(description="the later release")
-    out: Location = Field("", description="write a delivery to this new folder or object-store URI")
+    out: Location = Field(
+        default_factory=str, description="write a delivery to this new folder or object-store URI"
+    )
     overwrite: bool = Field(False, description="replace the delivery that is there")
     counters: bool = Field(
         False, description="take views, scores, reputation and the snapshot date for changes"

@@ -29,7 +29,6 @@ from stackcorpus.release.manifest import (
     collection_of,
     count_collections,
     files_of,
-    format_version,
     is_parquet,
     ledger_faults,
     listed_files,
@@ -143,7 +142,6 @@ class ReleaseWriter:
         manifest = manifest | {
             "files": [*(stored_file(draft.place, path) for path in sorted(files)), *written]
         }
-        manifest["format_version"] = format_version(manifest)
         sizes = self._in_place | draft.place.files()
         for path, file in listed_files(manifest).items():
             if sizes.get(path) != file["bytes"]:

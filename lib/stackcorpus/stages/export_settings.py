@@ -17,5 +17,7 @@ class ExportSettings(OutputSettings, ValidateSettings):
 
 
 class VerifySettings(SparkSettings):
-    dir: Annotated[Location, POSITIONAL] = Field(description="the folder of a release, or of its views")
+    dir: Annotated[Location, POSITIONAL] = Field(
+        description="the folder of a release, of views or of a delivery"
+    )
     expectations: ExpectationsFile = None

@@ -37,7 +37,7 @@ def run_verify(settings: VerifySettings) -> None:
         faults = shard_faults(spark, root, manifest["shards"], verifier.collections(manifest))
     # A miscounted shard can still be read, and the promises may then name the thread that was changed.
     refuse(root, [fault for fault in faults if not fault.endswith(MISCOUNTED)])
-    is_redacted = manifest.get("settings", {}).get("redact")
+    is_redacted = manifest.get("new", manifest).get("settings", {}).get("redact")  # A delivery has `new`.
     with step("Checking the promises"):
         faults = [
             *verifier.check(spark, settings.dir, manifest, settings.expectations),
