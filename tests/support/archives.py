@@ -67,7 +67,7 @@ def write_archive(path, codec=py7zr.FILTER_BZIP2, inside="", **tables):
 def raw_rows(path, piece_bytes=2**30, notes=False):
     """What an import would store, without the nulls."""
     (dump,) = find_inputs([str(path)], SITE).dumps
-    jobs = jobs_of(dump, Labels(SITE, "b", 1), piece_bytes)
+    jobs = jobs_of(dump, Labels(SITE, "b", 1), piece_bytes, lambda _: None)
     rows = [row for job in jobs for batch in job.run() for row in batch.to_pylist()]
     return [{k: v for k, v in row.items() if v is not None} for row in rows if bool(row["note"]) == notes]
 

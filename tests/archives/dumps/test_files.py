@@ -5,7 +5,8 @@ import zipfile
 import py7zr
 import pytest
 
-from stackcorpus.archives.dumps import files, seven_zip
+from stackcorpus.archives.dumps import files
+from stackcorpus.archives.dumps.jobs import Labels, jobs_of
 from stackcorpus.errors import StackcorpusError
 from support.archives import SITE, answer, comment, question, raw_rows, table_xml, write_archive, write_tables
 
@@ -40,7 +41,15 @@ def test_a_declared_single_byte_encoding_is_followed(tmp_path):
     assert raw_rows(tmp_path)[0]["title"] == "Café €"
 
 
-@pytest.mark.parametrize(("codec", "inside"), [(py7zr.FILTER_BZIP2, ""), (py7zr.FILTER_LZMA2, "a folder/")])
+@pytest.mark.parametrize(
+    ("codec", "inside"),
+    [
+        (py7zr.FILTER_BZIP2, ""),
+        (py7zr.FILTER_LZMA2, "a folder/"),
+        (py7zr.FILTER_LZMA, ""),
+        (py7zr.FILTER_COPY, ""),
+    ],
+)
 def test_an_archive_gives_the_rows_of_its_xml(tmp_path, monkeypatch, expected, codec, inside):
     monkeypatch.setattr(files, "BLOCK_BYTES", 333)
     tables = {"Badges": [{"Id": 1}], "Posts": POSTS, "PostLinks": []}
@@ -49,7 +58,9 @@ def test_an_archive_gives_the_rows_of_its_xml(tmp_path, monkeypatch, expected, c
     assert {row["dump_table"] for row in raw_rows(archive, notes=True)} == {"Posts", "PostLinks"}
 
 
-@pytest.mark.parametrize("codec", [py7zr.FILTER_BZIP2, py7zr.FILTER_LZMA2])
+@pytest.mark.parametrize(
+    "codec", [py7zr.FILTER_BZIP2, py7zr.FILTER_LZMA2, py7zr.FILTER_LZMA, py7zr.FILTER_COPY]
+)
 @pytest.mark.parametrize("damage", [lambda b: b[:-9], lambda b: b[:90] + b"\xff" * 9 + b[99:], lambda b: b""])
 def test_a_damaged_archive_is_an_error_that_names_it(tmp_path, codec, damage):
     archive = write_archive(tmp_path / f"{SITE}.7z", codec, Comments=[comment(1, 1)], Posts=POSTS)
@@ -94,10 +105,23 @@ def test_a_bad_file_is_refused_from_its_ends_alone(tmp_path, content, cause):
         files.xml_file(str(tmp_path / "Posts.xml"), "Posts")
 
 
-def test_a_reader_that_stops_early_leaves_no_thread_behind(tmp_path):
-    archive = write_archive(tmp_path / "a.7z", Comments=[], Posts=POSTS, Users=[], PostLinks=[])
+def test_each_block_is_a_piece_and_one_of_unused_tables_is_never_decoded(tmp_path, expected):
+    archive = write_archive(tmp_path / f"{SITE}.7z", Votes=[{"Id": n} for n in range(500)])
+    for table, rows, codec in [("Posts", POSTS, py7zr.FILTER_LZMA2), ("Users", [], py7zr.FILTER_BZIP2)]:
+        with py7zr.SevenZipFile(archive, "a", filters=[{"id": codec}]) as more:
+            more.writestr(table_xml(table, rows), f"{table}.xml")
+    whole = archive.read_bytes()
+    archive.write_bytes(whole[:90] + bytes(9) + whole[99:])
+    assert len(list(files.pieces_of(files.archive_files(str(archive)), 2**30))) == 2
+    assert raw_rows(archive) == expected
+
+
+@pytest.mark.parametrize("codec", [py7zr.FILTER_BZIP2, py7zr.FILTER_LZMA2])
+def test_a_reader_that_stops_early_leaves_no_thread_behind(tmp_path, codec):
+    archive = write_archive(tmp_path / "a.7z", codec, Comments=[], Posts=POSTS, Users=[], PostLinks=[])
     before = threading.active_count()
-    chunks = seven_zip.unpack(str(archive), ["Comments.xml", "Posts.xml", "Users.xml", "PostLinks.xml"])
-    next(chunks)
-    chunks.close()
+    dump = files.Dump(SITE, {file.table: file for file in files.archive_files(str(archive))})
+    batches = next(jobs_of(dump, Labels(SITE, "b", 1), 2**30, lambda _: None)).run()
+    next(batches)
+    batches.close()
     assert threading.active_count() == before

@@ -5,7 +5,7 @@ import hashlib
 import json
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -14,6 +14,7 @@ from operator import attrgetter, itemgetter
 import pyarrow as pa
 
 from stackcorpus.archives.dumps import seven_zip, zip_file
+from stackcorpus.archives.dumps.parallel import read_ahead
 from stackcorpus.archives.dumps.rows import LAYOUTS
 from stackcorpus.archives.dumps.xml_rows import (
     ROW_START,
@@ -30,6 +31,8 @@ from stackcorpus.storage import Place
 BLOCK_BYTES = 2 * 2**20
 _SAMPLE_BYTES = 2**19
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']((?:iso-8859|windows)-[0-9]+)""", re.I)
+
+OnBytes = Callable[[int], None]  # Is told of each further stretch of XML that has been read.
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,10 @@ class Piece:
     files: tuple[TableFile, ...]
     start: int = 0
     end: int | None = None
+
+    @property
+    def is_packed(self) -> bool:
+        return self.files[0].member is not None
 
     @property
     def size(self) -> int:
@@ -134,20 +141,20 @@ def pieces_of(files: Iterable[TableFile], piece_bytes: int) -> Iterator[Piece]:
                 yield Piece(together, start, min(start + piece_bytes, size))
 
 
-def read_piece(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
+def read_piece(piece: Piece, on_bytes: OnBytes) -> Generator[tuple[TableFile, Rows], None, None]:
     """Gives each of the piece's files at least once."""
-    return _read_archive(piece) if piece.files[0].member else _read_range(piece)
+    yield from (_read_archive if piece.is_packed else _read_range)(piece, on_bytes)
 
 
-def _read_archive(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
+def _read_archive(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Rows]]:
     location = piece.files[0].location
     members = [file.member or "" for file in piece.files]
     files = dict(zip(map(table_named, members), piece.files, strict=True))
     unpack = zip_file.unpack if _is_zip(location) else seven_zip.unpack
-    with _blaming(location), closing(unpack(location, members)) as chunks:
+    with _blaming(location), closing(read_ahead(unpack(location, members))) as chunks:
         for member, own in groupby(chunks, itemgetter(0)):
             file = files[table_named(member)]
-            blocks = _in_blocks(map(itemgetter(1), own))
+            blocks = _counted(_in_blocks(map(itemgetter(1), own)), on_bytes)
             with _blaming(f"{member} in {location}"):
                 head = next(blocks, b"")
                 text = _as_utf8(chain([head], blocks), _encoding(head))
@@ -155,7 +162,7 @@ def _read_archive(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
                     yield file, rows
 
 
-def _read_range(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
+def _read_range(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Rows]]:
     (source,) = piece.files
     with _blaming(source.location), Place(source.location).open() as file:
         if file.size() != source.size:
@@ -166,9 +173,8 @@ def _read_range(piece: Piece) -> Iterator[tuple[TableFile, Rows]]:
         blocks = (file.read_at(min(BLOCK_BYTES, end - at), at) for at in range(start, end, BLOCK_BYTES))
         names = LAYOUTS[source.table].attributes
         is_last = start < end == source.size
-        for rows in read_rows(
-            _as_utf8(blocks, encoding), source.table, names, is_first=start == 0, is_last=is_last
-        ):
+        text = _as_utf8(_counted(blocks, on_bytes), encoding)
+        for rows in read_rows(text, source.table, names, is_first=start == 0, is_last=is_last):
             yield source, rows
 
 
@@ -206,11 +212,17 @@ def _as_utf8(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def _in_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    rest = b""
+    """Joins small chunks, so that the first block holds the whole prolog."""
+    block = b""
     for chunk in chunks:
-        rest += chunk
-        whole = len(rest) - len(rest) % BLOCK_BYTES
-        yield from (rest[at : at + BLOCK_BYTES] for at in range(0, whole, BLOCK_BYTES))
-        rest = rest[whole:]
-    if rest:
-        yield rest
+        if len(block := block + chunk) >= BLOCK_BYTES // 2:
+            yield block
+            block = b""
+    if block:
+        yield block
+
+
+def _counted(blocks: Iterable[bytes], on_bytes: OnBytes) -> Iterator[bytes]:
+    for block in blocks:
+        on_bytes(len(block))
+        yield block

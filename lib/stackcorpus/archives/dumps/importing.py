@@ -22,6 +22,7 @@ from stackcorpus.archives.dumps.summary import import_lines
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Appendable, Lake, Part, sql_text
 from stackcorpus.model.arrow_rows import Row
+from stackcorpus.progress import report
 from stackcorpus.tables import RAW_DUMPS
 
 
@@ -37,13 +38,7 @@ def import_dumps(
     before = by_site(stored)
     new = {batch_id_of(d.site, d.fingerprints): d for d in dumps if not _stored_copy(d, before)}
     if new:
-        first = max((table.sequence for table in stored), default=0) + 1
-        jobs = (
-            job
-            for sequence, (batch_id, dump) in enumerate(new.items(), first)
-            for job in jobs_of(dump, Labels(dump.site, batch_id, sequence), task_bytes)
-        )
-        parts = in_tasks(jobs, task_bytes)
+        parts = _parts(new, max((table.sequence for table in stored), default=0) + 1, task_bytes)
         if not isinstance(lake, Lake):
             parts = _checked(parts, lambda read: _chosen(before, _given(dumps, [*stored, *read]), replace))
         lake.append_parts(RAW_DUMPS, parts)
@@ -58,6 +53,21 @@ def import_dumps(
     batches = [tables for site, found in by_site(stored).items() if site in given for tables in found.all]
     _keep_only(lake, batches, [tables for kept in after.values() for tables in kept.all])
     return [list(import_lines(site, before[site], after[site], given[site])) for site in given]
+
+
+def _parts(dumps: dict[str, Dump], first_sequence: int, task_bytes: int) -> list[Part]:
+    done, total = 0, sum(file.size for dump in dumps.values() for file in dump.files.values())
+
+    def on_bytes(count: int) -> None:
+        nonlocal done
+        report(done := done + count, total, "bytes")
+
+    jobs = (
+        job
+        for sequence, (batch_id, dump) in enumerate(dumps.items(), first_sequence)
+        for job in jobs_of(dump, Labels(dump.site, batch_id, sequence), task_bytes, on_bytes)
+    )
+    return in_tasks(jobs, task_bytes)
 
 
 def _stored_copy(dump: Dump, sites: dict[str, SiteDumps]) -> Tables:

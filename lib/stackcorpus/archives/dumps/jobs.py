@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
@@ -10,8 +11,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from stackcorpus.archives.dumps.files import Dump, Piece, TableFile, pieces_of, read_piece, sha256_of
-from stackcorpus.archives.dumps.rows import decode
+from stackcorpus.archives.dumps.files import Dump, OnBytes, Piece, TableFile, pieces_of, read_piece, sha256_of
+from stackcorpus.archives.dumps.parallel import parallel_map, read_ahead
+from stackcorpus.archives.dumps.rows import Decoded, decode
+from stackcorpus.archives.dumps.xml_rows import Rows
 from stackcorpus.lake import Part
 from stackcorpus.model.dump_row import Note
 from stackcorpus.tables import RAW_DUMPS
@@ -35,10 +38,10 @@ class Labels:
     sequence: int
 
 
-def jobs_of(dump: Dump, labels: Labels, piece_bytes: int) -> Iterator[Job]:
+def jobs_of(dump: Dump, labels: Labels, piece_bytes: int, on_bytes: OnBytes) -> Iterator[Job]:
     for piece in pieces_of(dump.files.values(), piece_bytes):
-        cost = piece.size * (_COST_OF_UNPACKING if piece.files[0].member else 1)
-        yield Job(cost, partial(_read, piece, labels))
+        cost = piece.size * (_COST_OF_UNPACKING if piece.is_packed else 1)
+        yield Job(cost, partial(_read, piece, labels, on_bytes))
     for archive in sorted({file.location for file in dump.files.values() if file.member}):
         files = [file for file in dump.files.values() if file.location == archive]
         yield Job(sum(file.size for file in files) * _COST_OF_HASHING, partial(_hash, files, labels))
@@ -61,18 +64,31 @@ def _run_all(jobs: list[Job]) -> Iterator[pa.RecordBatch]:
     return chain.from_iterable(job.run() for job in jobs)
 
 
-def _read(piece: Piece, labels: Labels) -> Iterator[pa.RecordBatch]:
-    for file, blocks in groupby(read_piece(piece), itemgetter(0)):
+def _read(piece: Piece, labels: Labels, on_bytes: OnBytes) -> Iterator[pa.RecordBatch]:
+    for file, blocks in groupby(_decoded(piece, on_bytes), itemgetter(0)):
         note = _empty_note(file, labels)
-        for rows in (rows for _, rows in blocks if len(rows)):
-            decoded = decode(file.table, rows)
+        for decoded in filter(None, map(itemgetter(1), blocks)):
             problems = decoded.columns["problem"]
-            note["rows"] += len(rows)
+            note["rows"] += decoded.rows
             note["posts"] += decoded.posts
             note["bad_rows"] += len(problems) - problems.null_count
             note["newest"] = max(filter(None, [note["newest"], decoded.newest]), default=None)
             yield _labelled(decoded.columns, file, labels)
         yield _labelled({"note": pa.array([json.dumps(note)])}, file, labels)
+
+
+def _decoded(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Decoded | None]]:
+    """XML is cut into pieces for many tasks. A block cannot be, so its task takes several threads."""
+
+    def decoded(found: tuple[TableFile, Rows]) -> tuple[TableFile, Decoded | None]:
+        file, rows = found
+        return file, decode(file.table, rows) if len(rows) else None
+
+    if not piece.is_packed:
+        yield from map(decoded, read_piece(piece, on_bytes))
+        return
+    with closing(read_ahead(read_piece(piece, on_bytes))) as found:
+        yield from parallel_map(decoded, found)
 
 
 def _hash(files: list[TableFile], labels: Labels) -> Iterator[pa.RecordBatch]:

@@ -118,6 +118,7 @@ LAYOUTS: dict[DumpTable, Layout] = {
 @dataclass
 class Decoded:
     columns: dict[str, pa.Array]  # With `problem`.
+    rows: int
     posts: int
     newest: str | None
 
@@ -157,7 +158,7 @@ def decode(table: DumpTable, rows: Rows) -> Decoded:
     if layout.kept_types:
         kept = pa.array(_among(columns["type_id"], layout.kept_types) | is_bad)
         columns = {name: values.filter(kept) for name, values in columns.items()}
-    return Decoded(columns, int(np.count_nonzero(is_post | is_bad)), newest)
+    return Decoded(columns, len(rows), int(np.count_nonzero(is_post | is_bad)), newest)
 
 
 def _newest(columns: dict[str, pa.Array], among: Mask) -> str | None:
