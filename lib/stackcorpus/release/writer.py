@@ -20,7 +20,8 @@ from pyspark.sql import functions as F
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.shapes import fields_of
 from stackcorpus.release.collection import Collection
-from stackcorpus.release.folder import check_out, drafting, manifest_in, visible_files
+from stackcorpus.release.folder import check_out, drafting
+from stackcorpus.release.keeping import same_as_before, shards_of_sites
 from stackcorpus.release.manifest import (
     Manifest,
     Shard,
@@ -29,16 +30,13 @@ from stackcorpus.release.manifest import (
     collection_of,
     count_collections,
     files_of,
-    is_parquet,
     ledger_faults,
     listed_files,
-    site_of_shard,
 )
 from stackcorpus.release.settings import OutputSettings
-from stackcorpus.release.shard_files import shard_suffix, stored_file
+from stackcorpus.release.shard_files import stored_file
 from stackcorpus.release.shard_writer import ShardWriter
 from stackcorpus.release.sharding import BUCKET, PlannedShard, plan_shards, task_numbers
-from stackcorpus.release.verify import changed_files
 from stackcorpus.spark.boundary import frame_of, map_batches
 
 _RANGES = pa.schema(
@@ -55,7 +53,7 @@ class ReleaseWriter:
         self._settings = settings
         self._drafting = drafting(settings, command)
         self._held = ExitStack()
-        self._in_place: dict[str, int] = {}  # The sizes of the old release's files that may stay.
+        self._in_place: dict[str, int] = {}  # The sizes of the old release's files that stay.
 
     def __enter__(self) -> Self:
         _ = self.shards
@@ -70,32 +68,9 @@ class ReleaseWriter:
         return ShardWriter(self._held.enter_context(self._drafting), self._settings)
 
     def keepable(self, spark: SparkSession, sites: Container[str]) -> list[Shard]:
-        """The old release's shards of these sites, for `write` to keep.
-
-        A site is left out if one of its files is damaged, or is not in the format that is now wanted.
-        """
-        suffix, has_twins = shard_suffix(dict(self._settings)), self._settings.parquet
-        wanted = [shard for shard in self._old_shards() if site_of_shard(shard["path"]) in sites]
-        fitting = [
-            shard
-            for shard in wanted
-            if shard["path"].endswith(suffix) and (is_parquet(suffix) or ("parquet" in shard) == has_twins)
-        ]
-        intact = {shard["path"] for shard in self._intact(spark, fitting)}
-        spoiled = {site_of_shard(shard["path"]) for shard in wanted if shard["path"] not in intact}
-        return [shard for shard in wanted if site_of_shard(shard["path"]) not in spoiled]
-
-    def _old_shards(self) -> list[Shard]:
-        return list((manifest_in(self.shards.draft.root) or {}).get("shards", []))
-
-    def _intact(self, spark: SparkSession, old: list[Shard]) -> list[Shard]:
-        """Those that lie in --out as their entries describe them. They need not be in the draft."""
-        root = self.shards.draft.root
-        sizes = visible_files(root) if old else {}
-        present = [file for file in files_of(old) if sizes.get(file["path"]) == file["bytes"]]
-        sound = {file["path"] for file in present}.difference(changed_files(spark, root, present))
-        self._in_place |= {path: sizes[path] for path in sound}
-        return [shard for shard in old if all(file["path"] in sound for file in files_of([shard]))]
+        """The old release's shards of those of these sites that `write` can keep."""
+        self.__enter__()
+        return shards_of_sites(spark, self._settings, sites)
 
     def write(self, collections: Mapping[Collection, DataFrame], kept: Sequence[Shard] = ()) -> Manifest:
         """Returns the manifest's `shards` and `counts`, and any `added_columns`.
@@ -113,10 +88,10 @@ class ReleaseWriter:
                 "The records changed while they were being written. Run the command again."
             )
         # A shard that came out the same keeps its file, so that a tool which syncs the folder skips it.
-        old = {shard["path"]: shard for shard in self._old_shards()}
-        same = [shard for shard in shards if shard == old.get(shard["path"])]
-        for file in files_of(self._intact(lines.sparkSession, same)):
+        same = same_as_before(lines.sparkSession, self.shards.draft.root, shards)
+        for file in files_of(same):
             (self.shards.draft.place / file["path"]).delete()
+        self._in_place |= {file["path"]: file["bytes"] for file in files_of([*same, *kept])}
         shards = sorted([*shards, *kept], key=itemgetter("path"))
         added = [column for collection in collections for column in collection.added_columns]
         return ({"added_columns": added} if added else {}) | {
