@@ -9,6 +9,7 @@ from support.views import SITE, thread
     [
         (SITE, {"site": ["https://SuperUser.com/"]}, None),
         ("meta.superuser.com", {"site": [SITE]}, "site"),
+        ("materials.stackexchange.com", {"site": ["materials.stackexchange.com"]}, None),
         (SITE, {"site": ["all"]}, None),
         (SITE, {"site": ["ALL", "askubuntu.com"], "meta": "only"}, "meta"),
         (SITE, {"exclude_site": [SITE]}, "site"),

@@ -2,6 +2,7 @@
 
 The lake has a crawl of `synthetic_site(6, long_every=0)` in which question 3 answered 404, a dump of
 `synthetic_site(5, "math.stackexchange.com", long_every=0)`, and a request to forget the dump's answer 2.
+The views are that commit's too, of two made-up threads.
 """
 
 import tarfile
@@ -11,7 +12,7 @@ STORED = Path(__file__).parents[1] / "stored"
 
 
 def stored(name, folder):
-    """Unpacks `lake` or `release` into the folder, and returns its path."""
+    """Unpacks `lake`, `release` or `views` into the folder, and returns its path."""
     with tarfile.open(STORED / f"{name}-format-1.tar.xz") as archive:
         for member in archive:
             (path := Path(folder, member.name)).parent.mkdir(parents=True, exist_ok=True)

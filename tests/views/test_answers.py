@@ -1,47 +1,29 @@
-import pytest
+import heapq
+from itertools import permutations
 
-from stackcorpus.views.answers import Candidates, body_reason
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from stackcorpus.views import answers as module
+from stackcorpus.views.answers import Candidates
 from stackcorpus.views.settings import Recipe
-from support.views import PASSAGE, answer
+from support.views import answer
 
-LINK = "[this page](https://example.com/a_(b))"
-IMAGE = "![screenshot](https://i.sstatic.net/a.png)"
+LINK, IMAGE = "link-only", "rests-on-image"  # As a body, each stands for an answer that was judged so.
 
 
-@pytest.mark.parametrize(
-    ("body", "reason"),
-    [
-        ("Yes.", None),
-        (f"See {LINK}.", "link-only"),
-        ("https://example.com/guide", "link-only"),
-        ("Try <https://example.com/a> or <https://example.com/b>", "link-only"),
-        (f"[{PASSAGE}](https://example.com/paper)", "link-only"),
-        ("See [`man ls`](https://example.com/ls)", "link-only"),
-        ("こちら https://example.com/", "link-only"),
-        (f"{PASSAGE}, says {LINK}.", None),
-        (f"Use `ls -l`; see {LINK}.", None),
-        ("```sh\ncurl https://example.com/\n```", None),
-        (f"By {LINK}, $x^2 = 2$.", None),
-        (f"Like this:\n\n{IMAGE}", "rests-on-image"),
-        (f"Click `OK`: [{IMAGE}](https://i.sstatic.net/a.png)", "rests-on-image"),
-        ('<img src="https://i.sstatic.net/a.png" width="20">', "rests-on-image"),
-        (f"{PASSAGE} {PASSAGE} {IMAGE}", None),
-        (f"{PASSAGE} {PASSAGE} {IMAGE} {IMAGE}", "rests-on-image"),
-        (f"Write `{IMAGE}`.", None),
-        (f"```\nplot(x)\n```\n\n{IMAGE}", None),
-    ],
-)
-def test_what_says_too_little_by_itself(body, reason):
-    assert body_reason(body) == reason
+def candidates(answers, options):
+    judged = [(each, text if (text := each["body_markdown"]) in (LINK, IMAGE) else None) for each in answers]
+    return Candidates(judged, Recipe(**options))
 
 
 def best(*answers, **options):
-    found = Candidates(list(answers), Recipe(**options)).best()
+    found = candidates(answers, options).best()
     return found if isinstance(found, str) else found["answer_id"]
 
 
 def pairs(*answers, **options):
-    found = Candidates(list(answers), Recipe(**options)).pairs()
+    found = candidates(answers, options).pairs()
     return found if isinstance(found, str) else [(a["answer_id"], b["answer_id"]) for a, b in found]
 
 
@@ -82,6 +64,44 @@ def test_pairs_need_a_margin_and_two_usable_texts():
 
 
 def test_the_cap_keeps_the_widest_margins():
-    answers = dated(1, 0), dated(2, 3), dated(3, 10), dated(4, 30)
+    answers = dated(1, 0), dated(2, 2), dated(3, 5), dated(4, 30)
     assert pairs(*answers) == [(4, 1), (4, 2), (4, 3)]
     assert len(pairs(*answers, max_pairs=10)) == 6
+
+
+def test_the_chosen_answer_leads_by_ratio_too():
+    assert pairs(dated(1, 5), dated(2, 9)) == "not-clearly-better"
+    assert pairs(dated(1, 5), dated(2, 10)) == pairs(dated(1, 5), dated(2, 9), min_ratio=1.5) == [(2, 1)]
+
+
+def test_a_good_answer_is_never_the_rejected_one():
+    assert pairs(dated(1, 100), dated(2, 900)) == "no-answer-to-reject"
+    assert pairs(dated(1, 100), dated(2, 900), skip_rule=["well-received"]) == [(2, 1)]
+    accepted = answer(1, 1, accepted=True), dated(2, 9)
+    assert pairs(*accepted, best_answer="score") == "no-answer-to-reject"
+    assert pairs(*accepted, skip_rule=["accepted"]) == "no-answer-to-reject"  # It is the chat target too.
+    assert pairs(*accepted, skip_rule=["accepted", "chat-target"]) == [(2, 1)]
+
+
+@settings(max_examples=300, derandomize=True, database=None)
+@given(st.lists(st.tuples(st.integers(-4, 14), st.integers(1, 5))), st.booleans(), st.integers(1, 4))
+def test_the_margins_are_those_of_trying_every_pair(posts, chosen_later, cap):
+    answers = [answer(number, score, day=f"2020-02-0{day}") for number, (score, day) in enumerate(posts)]
+    margins = [
+        score - other
+        for (score, day), (other, other_day) in permutations(posts, 2)
+        if score >= max(1, other + 2, other * 2) and other <= 5 and (day > other_day or not chosen_later)
+    ]
+    found = pairs(*answers, chosen_later=chosen_later, max_pairs=cap)
+    found = [] if isinstance(found, str) else [posts[chosen][0] - posts[other][0] for chosen, other in found]
+    assert found == heapq.nlargest(cap, margins)
+
+
+def test_the_pairs_that_are_tried_grow_with_the_answers(monkeypatch):
+    tried, judge = [], module.is_clearly_better
+    monkeypatch.setattr(module, "is_clearly_better", lambda *given: tried.append(1) or judge(*given))
+    assert (
+        len(pairs(*(answer(number, number % 50, day=f"{2000 + number}-01-01") for number in range(2000))))
+        == 3
+    )
+    assert len(tried) <= 4 * 2000

@@ -3,6 +3,7 @@ import gzip
 import hashlib
 import json
 import shutil
+from itertools import islice
 
 import pytest
 import yaml
@@ -17,6 +18,7 @@ from stackcorpus.storage import Place
 from stackcorpus.views.command import run_views
 from stackcorpus.views.records import VIEWS
 from stackcorpus.views.settings import ViewsSettings
+from support.stored import stored
 from support.views import (
     CONSENT,
     PASSAGE,
@@ -32,9 +34,10 @@ from support.views import (
 
 _train, _test = ids_in("train"), ids_in("test")
 DUPLICATE, CHAINED, ORPHAN, TORN, LINK, KEYED, QUOTING, FILLER = (next(_train) for _ in range(8))
-TARGET, ABSENT, ORIGINAL = (next(_test) for _ in range(3))
+TARGET, ABSENT, ORIGINAL, POSTED = (next(_test) for _ in range(4))
 OTHER, META = "askubuntu.com", "meta.superuser.com"
-COPY, REASKED = sorted(next(ids) for ids in [ids_in("train", site=OTHER)] * 2)
+COPY, REASKED, CROSS_POST = islice(ids_in("train", site=OTHER), 3)
+PASSAGE_2 = " ".join(f"word{number}" for number in range(40))
 
 
 def answered(number, body=None, **fields):
@@ -50,6 +53,8 @@ THREADS = [
     answered(TORN, duplicate_of=[TARGET, FILLER]),
     answered(ORIGINAL, "Asked more than once."),
     answered(COPY, "Asked more than once.", site=OTHER, day="2020-01-02"),
+    answered(CROSS_POST, f"{PASSAGE_2} or so", site=OTHER, day="2020-01-02", title="Another title"),
+    answered(POSTED, f"{PASSAGE_2} today"),
     thread(REASKED, [answer(9003)], "Asked more than once.", site=OTHER, day="2020-01-03"),
     answered(KEYED, f"`{github_token()}` fails\u2028here", comments=[comment(1, github_token(1))]),
     thread(QUOTING, [answer(9004, body=f"As in: *{PASSAGE}*")]),
@@ -114,6 +119,18 @@ def test_the_oldest_copy_ships_and_no_other_crosses_a_split(views):
     assert not splits_of(views, COPY, OTHER) | splits_of(views, REASKED, OTHER) | splits_of(views, TORN)
 
 
+def test_a_cross_post_does_not_cross_a_split(views):
+    assert splits_of(views, POSTED) == {(view, "test") for view in VIEWS}
+    assert not splits_of(views, CROSS_POST, OTHER)
+
+
+def test_a_duplicate_is_paired_with_its_original_only_if_both_ship(views):
+    pairs = [each for each in records(views, "retrieval") if each["metadata"]["pair"] == "duplicate-original"]
+    assert [(pair["id"], pair["anchor"], pair["positive"]) for pair in pairs] == [
+        (f"{SITE}/{TARGET}/{DUPLICATE}", *(f"How?\n\nBody of question {n}." for n in (DUPLICATE, TARGET)))
+    ]
+
+
 def test_a_planted_benchmark_text_is_caught_and_reported(views, manifest):
     assert not splits_of(views, QUOTING)
     (hit,) = csv.DictReader((views / "contamination.csv").read_text().splitlines())
@@ -131,7 +148,7 @@ def test_a_planted_key_is_replaced_in_the_views_alone(views, manifest, release):
 
 
 def test_threads_in_are_used_or_dropped_by_reason(views, manifest):
-    reasons = ["contaminated", "exact-copy", "meta", "tag", "targets-in-different-splits"]
+    reasons = ["contaminated", "exact-copy", "near-copy", "meta", "tag", "targets-in-different-splits"]
     dropped = dict.fromkeys([*reasons, "same-question-in-another-split"], 1)
     for view, entry in manifest["ledger"].items():
         used = len({record["metadata"]["url"] for record in records(views, view)})
@@ -177,8 +194,34 @@ def test_the_card_names_no_empty_view_or_split(spark, tmp_path):
     run_views(ViewsSettings(release=release, out=tmp_path / "out", test_percent=0, validation_percent=0))
     configs = yaml.safe_load((tmp_path / "out/README.md").read_text().split("---\n")[1])["configs"]
     assert {config["config_name"]: config["data_files"] for config in configs} == {
-        view: [{"split": "train", "path": f"{view}/train/*/*.jsonl"}] for view in ("pretrain", "sft")
+        view: [{"split": "train", "path": f"{view}/train/*/*.jsonl"}]
+        for view in ("pretrain", "sft", "retrieval")
     }
+
+
+def test_only_some_views(spark, release, tmp_path, capsys):
+    main(
+        [
+            "views",
+            str(release),
+            "--out",
+            str(tmp_path),
+            "--view",
+            "preference",
+            "sft",
+            "--skip-rule=near-copy",
+        ]
+    )
+    main(["verify", str(tmp_path)])
+    assert {path.name for path in tmp_path.iterdir() if path.is_dir()} == {"sft", "preference", "schemas"}
+    card = (tmp_path / "README.md").read_text()
+    assert "pretrain" not in card and "turned off: near-copy" in card
+    assert "the longer one in 0% of the preference pairs" in card
+
+
+def test_views_of_format_1_still_verify(spark, tmp_path):
+    """They hold a wallet seed, an address, a quoted tag and a negative answer, as they were free to."""
+    run_verify(VerifySettings(dir=stored("views", tmp_path)))
 
 
 def test_views_without_a_record_are_not_published(spark, release, tmp_path):

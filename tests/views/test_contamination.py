@@ -141,7 +141,7 @@ def test_any_post_counts_and_each_benchmark_is_reported(saved):
 def test_the_sparse_index_agrees_with_trying_every_ngram(text, body, ngram):
     size = min(ngram, len(text))
     expected = any(text[start : start + size] in body for start in range(len(text) - size + 1))
-    index = BenchmarkIndex([Benchmark({"file": "a"}, {" ".join(text): 1})], ngram)
+    index = BenchmarkIndex([Benchmark({"file": "a"}, {" ".join(text): 1})], ngram, counts_stock_text=True)
     assert bool(index.hits(thread(body=" ".join(body)))) == expected
 
 
@@ -150,3 +150,21 @@ def test_a_misspelt_field_is_refused_beside_a_right_one(tmp_path):
     assert read_benchmarks([path], ["question", "answer"])
     with pytest.raises(UsageError, match="no file has text under anwser"):
         read_benchmarks([path], ["question", "anwser"])
+
+
+@pytest.mark.parametrize(
+    "stock",
+    [
+        "0, " * 3000,
+        "[[0, 1, 1, 0], [1, 0, 0, 1], [1, 1, 0, 1], [0, 0, 1, 0]]",
+        str(list(range(1, 40))),
+        " ".join("abcdefghijklmnopqrstuvwxyz"),
+        "public class Main { public static void main(String[] args) { Scanner sc = new Scanner(System.in);",
+    ],
+    ids=lambda text: text[:12],
+)
+def test_stock_text_is_no_hit_but_the_words_around_it_are(saved, stock):
+    found = saved("a.txt", f"{OTHER} {stock}")
+    assert not hits(found, f"My data: {stock}")
+    assert hits(found, f"{OTHER} {stock}")
+    assert BenchmarkIndex(found, 13, counts_stock_text=True).hits(thread(body=stock))

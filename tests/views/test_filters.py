@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from stackcorpus.cli.options import read_settings
 from stackcorpus.release.collection import posts_of_thread
-from stackcorpus.views.filters import drop_filtered_posts, thread_reason
+from stackcorpus.views.filters import drop_posts, reply_reason, thread_reason
 from stackcorpus.views.settings import Recipe
 from support.views import answer, comment, thread
 
@@ -37,7 +37,7 @@ def test_licence_date_and_bot_apply_to_every_post():
         ],
         comments=[comment(10, user=-2), comment(11, **late)],
     )
-    dropped = drop_filtered_posts(found, Recipe(comments=True, license=[4], until="2022-11-30"))
+    dropped = drop_posts(found, Recipe(license=[4], until="2022-11-30"), reply_reason)
     assert [post["link"].rpartition("/")[2] for _, post in posts_of_thread(found)] == ["1", "2", "20"]
     by_filter = {(kind, why): 1 for kind in ("answers", "comments") for why in ("bot", "license", "date")}
     assert dropped == by_filter | {("comments", "empty"): 1}
@@ -50,6 +50,8 @@ def test_licence_date_and_bot_apply_to_every_post():
         ({"since": "01/02/2024"}, "write it as 2022-11-30"),
         ({"since": "2024-01-02", "until": "2024-01-01"}, "later than --until"),
         ({"test_percent": 60, "validation_percent": 41}, "more than 100"),
+        ({"view": ["chat"]}, "give pretrain, sft, preference, retrieval"),
+        ({"skip_rule": ["banner"]}, "is no rule; give credential"),
         ({"min_margin": 0}, "greater than or equal to 1"),
     ],
 )

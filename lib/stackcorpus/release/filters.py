@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from stackcorpus.network.sites import is_meta
+from stackcorpus.network.sites import is_meta, site_of
 from stackcorpus.settings import Settings, Site
 
 
@@ -77,6 +77,7 @@ def filter_reason(question: Question, filters: Filters) -> str | None:
 
 
 def site_reason(site: str, filters: Filters) -> str | None:
+    site = site_of(site) or site  # An older release may have a site under its former name.
     if site in filters.exclude_site or (filters.site and site not in filters.site):
         return "site"
     return None if _fits(filters.meta, is_meta(site)) else "meta"

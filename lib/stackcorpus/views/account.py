@@ -8,27 +8,41 @@ from stackcorpus.release.manifest import LedgerEntry, Manifest, Shard, count_sha
 from stackcorpus.release.summary import by_reason
 from stackcorpus.views.benchmarks import Benchmark
 from stackcorpus.views.maker import Tally
-from stackcorpus.views.records import VIEWS
-from stackcorpus.views.settings import SHORTEST_MATCH
+from stackcorpus.views.masks import MASKS
+from stackcorpus.views.settings import SHORTEST_MATCH, ViewsSettings
 from stackcorpus.views.splits import SPLITS
 
 HITS = "contamination.csv"
+PASSED_OVER = {
+    "pretrain_answers": "Answers left out of the pre-training documents",
+    "pretrain_comments": "Comments left out of the pre-training documents",
+    "replies": "Answers that do not stand alone",
+    "rejected": "Answers spared from being the rejected one",
+}
 
 
 def account(
-    threads_in: int, shards: Sequence[Shard], tally: Tally, benchmarks: Sequence[Benchmark], has_tokens: bool
+    threads_in: int,
+    shards: Sequence[Shard],
+    tally: Tally,
+    benchmarks: Sequence[Benchmark],
+    settings: ViewsSettings,
 ) -> Manifest:
     def figures(view: str, splits: Sequence[str]) -> dict[str, Any]:
         return {
             "threads": sum(tally["threads", view, split] for split in splits),
             **sizes(shards, view, splits),
-            "tokens": sum(tally["tokens", view, split] for split in splits) if has_tokens else None,
+            "tokens": sum(tally["tokens", view, split] for split in splits) if settings.tokenizer else None,
         }
 
     views: dict[str, dict[str, Any]] = {
         view: figures(view, SPLITS) | {"splits": {split: figures(view, [split]) for split in SPLITS}}
-        for view in VIEWS
+        for view in settings.view
     }
+    if "preference" in views:
+        chosen, left_out = (sum(_under(tally, "longer", which).values()) for which in ("chosen", "left out"))
+        views["preference"] |= {"chosen_is_longer": chosen, "left_out_for_balance": left_out}
+    masks = _under(tally, "masks")
     return {
         "views": views,
         "ledger": {
@@ -38,10 +52,18 @@ def account(
                 held_back=_under(tally, "dropped", view),
                 quarantined={},
             )
-            for view in VIEWS
+            for view in settings.view
         },
         "posts_left_out": {kind: _under(tally, "posts", kind) for kind in ("answers", "comments")},
-        "credentials_replaced": _under(tally, "credentials"),
+        "passed_over": {
+            "pretrain_answers": _under(tally, "passed over", "pretrain", "answers"),
+            "pretrain_comments": _under(tally, "passed over", "pretrain", "comments"),
+            "replies": _under(tally, "passed over", "replies"),
+            "rejected": _under(tally, "passed over", "rejected"),
+        },
+        "text_removed": _under(tally, "edits"),
+        "credentials_replaced": {kind: count for kind, count in masks.items() if kind not in MASKS},
+        "addresses_replaced": {kind: count for kind, count in masks.items() if kind in MASKS},
         "benchmarks": [{**each.facts, "threads": tally["hits", each.facts["file"]]} for each in benchmarks],
     }
 
@@ -56,6 +78,22 @@ def _under(tally: Tally, *start: str) -> dict[str, int]:
     return {key[-1]: count for key, count in sorted(tally.items()) if key[:-1] == start and count}
 
 
+def rule_lines(manifest: Manifest) -> Iterator[str]:
+    """What the rules did within threads, a sentence each."""
+    counts = {
+        f"{kind.capitalize()} left out of their threads": n for kind, n in manifest["posts_left_out"].items()
+    }
+    counts |= {text: manifest["passed_over"][use] for use, text in PASSED_OVER.items()}
+    counts |= {"Removed from the text": manifest["text_removed"]}
+    yield from (f"{text}: {by_reason(reasons)}." for text, reasons in counts.items() if reasons)
+    if manifest["settings"]["redact"]:
+        yield f"Credentials replaced: {by_reason(manifest['credentials_replaced']) or 'none'}."
+        yield f"Addresses replaced: {by_reason(manifest['addresses_replaced']) or 'none'}."
+    if (pairs := manifest["views"].get("preference")) and pairs["records"]:
+        share = pairs["chosen_is_longer"] / pairs["records"]
+        yield f"The chosen answer is the longer one in {share:.0%} of the preference pairs."
+
+
 def summary_lines(manifest: Manifest, out: str) -> Iterator[str]:
     for name, view in manifest["views"].items():
         ledger = manifest["ledger"][name]
@@ -67,11 +105,7 @@ def summary_lines(manifest: Manifest, out: str) -> Iterator[str]:
         )
         if ledger["held_back"]:
             yield f"  Dropped: {by_reason(ledger['held_back'])}."
-    for kind, reasons in manifest["posts_left_out"].items():
-        if reasons:
-            yield f"{kind.capitalize()} left out of their threads: {by_reason(reasons)}."
-    if manifest["settings"]["redact"]:
-        yield f"Credentials replaced: {by_reason(manifest['credentials_replaced']) or 'none'}."
+    yield from rule_lines(manifest)
     for each in manifest["benchmarks"]:
         yield f"{each['file']}: {counted(each['threads'], 'thread')} left out for quoting it."
         if each["too_short"]:

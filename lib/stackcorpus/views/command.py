@@ -2,13 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from hashlib import sha256
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.progress import counted, step
 from stackcorpus.release.filters import site_reason
-from stackcorpus.release.manifest import MANIFEST, Manifest, Shard, as_json, count_collections, start_manifest
+from stackcorpus.release.manifest import (
+    Manifest,
+    Shard,
+    as_json,
+    count_collections,
+    manifest_sha256,
+    start_manifest,
+)
 from stackcorpus.release.summary import by_reason
 from stackcorpus.release.verify import check_hashes
 from stackcorpus.release.writer import ReleaseWriter
@@ -58,13 +64,13 @@ def _write(
     tally = written.tally + _unread(release, settings)
     manifest: Manifest = (
         _origin(settings, release)
-        | account(threads_in, written.shards, tally, job.benchmarks, job.tokenizer is not None)
+        | account(threads_in, written.shards, tally, job.benchmarks, settings)
         | {"counts": count_collections(written.shards), "shards": written.shards}
     )
     if not written.shards:
-        dropped = by_reason(manifest["ledger"]["pretrain"]["held_back"])
+        dropped = by_reason(manifest["ledger"][settings.view[0]]["held_back"])
         raise StackcorpusError(f"Every thread was dropped ({dropped}). Loosen the filters and run again.")
-    schemas = {f"schemas/{name}.json": as_json(json_schema(view.shape)) for name, view in VIEWS.items()}
+    schemas = {f"schemas/{name}.json": as_json(json_schema(VIEWS[name].shape)) for name in settings.view}
     hits = {HITS: written.hits_as_csv()} if job.benchmarks else {}
     return manifest, {"README.md": views_card(manifest), **schemas, **hits}
 
@@ -74,7 +80,7 @@ def _unread(release: Manifest, settings: ViewsSettings) -> Tally:
     tally: Tally = Counter()
     for shard in release["shards"]:
         if reason := site_reason(site_of(shard), settings):
-            tally.update({("dropped", view, reason): shard["lines"] for view in VIEWS})
+            tally.update({("dropped", view, reason): shard["lines"] for view in settings.view})
     return tally
 
 
@@ -83,8 +89,9 @@ def _origin(settings: ViewsSettings, release: Manifest) -> Manifest:
     # Without the time and the paths, the same release and settings give the same folder.
     del manifest["created"], manifest["settings"]["release"], manifest["settings"]["decontaminate"]
     facts = ("created", "stackcorpus_version", "partial_threads")
-    digest = sha256((Place(settings.release) / MANIFEST).read()).hexdigest()
+    digest = manifest_sha256(Place(settings.release))
     return manifest | {
+        "format_version": 2,  # Format 1 had no retrieval view, and less metadata.
         "release": {"manifest_sha256": digest} | {name: release.get(name) for name in facts},
         "sources": release["sources"],
     }

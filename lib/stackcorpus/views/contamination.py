@@ -10,6 +10,7 @@ from stackcorpus.model.record import Thread
 from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.views.benchmarks import Benchmark
 from stackcorpus.views.settings import SHORTEST_MATCH
+from stackcorpus.views.stock_text import telling_words
 from stackcorpus.views.words import words_of
 
 
@@ -37,14 +38,20 @@ class _Text(NamedTuple):
 class BenchmarkIndex:
     """Indexes runs of five words, spaced so that every run of `ngram` words contains one of them."""
 
-    def __init__(self, benchmarks: Sequence[Benchmark], ngram: int) -> None:
-        self._ngram = ngram
+    def __init__(self, benchmarks: Sequence[Benchmark], ngram: int, counts_stock_text: bool = False) -> None:
+        self._ngram, self._counts_stock_text = ngram, counts_stock_text
         self._anchors: dict[int, list[tuple[_Text, int]]] = defaultdict(list)
         for benchmark in benchmarks:
             for lines, first_line in benchmark.texts.items():
                 text = _Text(benchmark.facts["file"], first_line, lines, tuple(map(intern, lines.split())))
                 for start in range(0, len(text.words) - SHORTEST_MATCH + 1, ngram - SHORTEST_MATCH + 1):
-                    self._anchors[hash(text.words[start : start + SHORTEST_MATCH])].append((text, start))
+                    if self._is_a_hit(text.words[max(0, start - ngram) : start + ngram], text):
+                        self._anchors[hash(text.words[start : start + SHORTEST_MATCH])].append((text, start))
+
+    def _is_a_hit(self, run: Sequence[str], text: _Text) -> bool:
+        """Long enough, and with at least half as many telling words."""
+        needed = min(self._ngram, len(text.words))
+        return len(run) >= needed and (self._counts_stock_text or telling_words(run) >= needed / 2)
 
     def hits(self, thread: Thread) -> list[Hit]:
         """The first for each benchmark. Posts that the filters leave out count too: others reply to them."""
@@ -56,14 +63,13 @@ class BenchmarkIndex:
             for place, text, start in self._candidates(words):
                 if text.file in found:
                     continue
-                shared = _shared_run(words, place, text.words, start)
-                if shared >= min(self._ngram, len(text.words)):
+                if self._is_a_hit(_shared_run(words, place, text.words, start, self._ngram), text):
                     found[text.file] = {
                         "thread": thread["link"],
                         "post": post["link"],
                         "benchmark": text.file,
                         "line": text.line_of(start),
-                        "words": shared,
+                        "words": len(_shared_run(words, place, text.words, start, len(words))),
                     }
         return list(found.values())
 
@@ -74,11 +80,14 @@ class BenchmarkIndex:
                 yield place, text, start
 
 
-def _shared_run(words: Sequence[str], place: int, text: Sequence[str], start: int) -> int:
+def _shared_run(
+    words: Sequence[str], place: int, text: Sequence[str], start: int, most: int
+) -> Sequence[str]:
+    """The words that both have around these positions, up to `most` on either side."""
     before = after = 0
-    while before < min(place, start) and words[place - before - 1] == text[start - before - 1]:
+    while before < min(place, start, most) and words[place - before - 1] == text[start - before - 1]:
         before += 1
-    room = min(len(words) - place, len(text) - start)
+    room = min(len(words) - place, len(text) - start, most)
     while after < room and words[place + after] == text[start + after]:
         after += 1
-    return before + after
+    return text[start - before : start + after]

@@ -1,49 +1,71 @@
 """Which threads and posts go into the views. Each check names its reason, or gives None."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from stackcorpus.model.record import Comment, Commented, Contribution, Thread
+from stackcorpus.model.record import Contribution, Thread
 from stackcorpus.release.filters import date_reason, filter_reason
+from stackcorpus.views.forgery import has_control_token, has_forged_tag
+from stackcorpus.views.litter import is_canned
 from stackcorpus.views.settings import Recipe
 
 ANSWER_BOT = -2
 
 Reply = TypeVar("Reply", bound=Contribution)
+Check = Callable[[str, Contribution, Recipe], str | None]  # It gets "answers" or "comments", and the post.
 
 
 def thread_reason(thread: Thread, recipe: Recipe) -> str | None:
-    return filter_reason(thread, recipe) or post_reason(thread, recipe)
+    return filter_reason(thread, recipe) or _post_reason(thread, recipe)
 
 
-def post_reason(post: Contribution, recipe: Recipe) -> str | None:
+def reply_reason(kind: str, post: Contribution, recipe: Recipe) -> str | None:
+    """Why an answer or a comment is in no view."""
+    if reason := _post_reason(post, recipe):
+        return reason
+    if kind == "comments" and "canned-comment" in recipe.rules and is_canned(post):
+        return "canned-comment"
+    return None if post["body_markdown"].strip() else "empty"
+
+
+def document_reason(kind: str, post: Contribution, recipe: Recipe) -> str | None:
+    """Why a post that other views may use is in no pre-training document."""
+    if kind == "answers" and "negative-score" in recipe.rules and (post["score"] or 0) < 0:
+        return "negative-score"
+    return "forged-tag" if "forged-tag" in recipe.rules and has_forged_tag(_text(post)) else None
+
+
+def _post_reason(post: Contribution, recipe: Recipe) -> str | None:
     if post["owner"]["user_id"] == ANSWER_BOT:
         return "bot"
     if reason := date_reason(post["creation_date"], recipe):
         return reason
-    return "license" if recipe.license and post["content_license"] not in recipe.license else None
+    if recipe.license and post["content_license"] not in recipe.license:
+        return "license"
+    return "control-token" if "control-token" in recipe.rules and has_control_token(_text(post)) else None
+
+
+def _text(post: Contribution) -> str:
+    return f"{post.get('title', '')}\n{post['body_markdown']}"
 
 
 def scores_at_least(post: Contribution, least: int) -> bool:
     return post["score"] is not None and post["score"] >= least
 
 
-def drop_filtered_posts(thread: Thread, recipe: Recipe) -> Counter[tuple[str, str]]:
+def drop_posts(thread: Thread, recipe: Recipe, check: Check) -> Counter[tuple[str, str]]:
     """Take answers and comments out of the thread, and count them by kind and reason."""
     dropped: Counter[tuple[str, str]] = Counter()
 
     def kept(kind: str, posts: list[Reply]) -> Iterator[Reply]:
         for post in posts:
-            if reason := post_reason(post, recipe) or (None if post["body_markdown"].strip() else "empty"):
+            if reason := check(kind, post, recipe):
                 dropped[kind, reason] += 1
             else:
                 yield post
 
-    def kept_comments(post: Commented) -> list[Comment]:
-        return list(kept("comments", post["comments"])) if recipe.comments else []
-
     thread["answers"] = list(kept("answers", thread["answers"]))
     for post in (thread, *thread["answers"]):
-        post["comments"] = kept_comments(post)
+        post["comments"] = list(kept("comments", post["comments"]))
     return dropped

@@ -37,22 +37,29 @@ _LOGIN_BEFORE = re.compile(
     r"(?://[^\s/]*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +-\S+(?: +[^\s-]\S*)?)* +|@)\Z"
 )
 _LOGIN_AFTER = re.compile(r":[\w~/<.]|/\w|\(|\.\w|'s password| ~\]")
+_PLACEHOLDER_WORDS = (
+    "my your you ur me some an the to from new old other user name first last email mail e address account"
+    " id one body"
+    " words value sender recipient receiver test tester testing demo fake dummy foo bar abc def xyz admin"
+    " front"
+    " john jane doe alice bob no do not reply"
+)
 _MADE_UP_NAME = re.compile(
-    r"git|(?:(?:my|your?|ur|some|an|the|to|from)[._-]?)?"
-    r"(?:user|username|name|e?-?mail|address|account|one|body|id|sender|recipient|receiver|test)[._-]?\d?"
-    r"|me|you|your|some|to|from|foo|bar|abc|def|xyz|[a-z]|(.)\1+|(?:john|jane)[._]?doe|.*(?:example|sample).*"
+    r"git|[a-z]|(.)\1+|.*(?:example|sample).*"
+    rf"|(?:(?:{_PLACEHOLDER_WORDS.replace(' ', '|')})[._-]?){{1,4}}\d?"
 )
 _MADE_UP_HOST = re.compile(
-    r"(?:.*\.)?(?:example|(?:my|your|some|other)-?(?:domain|site|company|host|server|e?mail|app)|domain|company"
-    r"|host|server|site|test|foo|bar|abc|xyz|somewhere|something|[a-z]|x+)\.[a-z.]{2,7}"
+    r"(?:.*\.)?(?:example|(?:my|your|some|other)-?(?:domain|site|company|host|server|e?mail|app)|domain"
+    r"|company"
+    r"|host|server|site|test(?:ing)?|foo|bar|abc|xyz|somewhere|something|[a-z]|xxx.*|x+)\.[a-z.]{2,7}"
     r"|openssh\.com|libssh\.org|lysator\.liu\.se"  # SSH names its ciphers like addresses.
-    r"|self\..*|\dx\..*"  # Python's matrix product, and an image such as icon@2x.png.
+    r"|(?:self|\dx|service)\..*"  # Python's matrix product, and files such as icon@2x.png.
 )
 
 
 @cache
 def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList(accept_unknown=False, only_icann=True)
+    return PublicSuffixList(accept_unknown=False, accept_encoded_idn=False, only_icann=True)
 
 
 def email_addresses(text: str) -> Iterator[Address]:
@@ -95,7 +102,8 @@ _LARGEST_VERSION_NUMBER = 31
 _MADE_UP_NUMBER = re.compile(r"(.)\1*|12|123|23|234|34|45|56|67|78|89|100|200")
 # Public resolvers, then the addresses of example.com.
 _WELL_KNOWN = re.compile(
-    r"149\.112\.112\.112|208\.67\.22[02]\.(?:22[02]|123)|94\.140\.1[45]\.1[45]|77\.88\.8\.[18]|223\.[56]\.[56]\.[56]"
+    r"149\.112\.112\.112|208\.67\.22[02]\.(?:22[02]|123)|94\.140\.1[45]\.1[45]|77\.88\.8\.[18]"
+    r"|223\.[56]\.[56]\.[56]"
     r"|114\.114\.11[45]\.11[45]|64\.6\.6[45]\.6|185\.228\.16[89]\.9|168\.63\.129\.16"
     r"|2001:4860:4860::88(?:88|44)|2606:4700:4700::1(?:111|001)|2620:fe::(?:fe|9)|2620:119:(?:35::35|53::53)"
     r"|93\.184\.21[56]\.(?:14|34)|2606:2800:220:1:248:1893:25c8:1946"

@@ -1,15 +1,20 @@
 """What `views` keeps and how it shapes it."""
 
 import re
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from stackcorpus.network.licenses import LICENSES
-from stackcorpus.release.filters import Day, Filters
+from stackcorpus.release.filters import Day, Filters, Presence
 from stackcorpus.release.settings import OutputSettings
 from stackcorpus.settings import POSITIONAL, Location
+from stackcorpus.views.masks import MASKS
+from stackcorpus.views.records import VIEWS
+from stackcorpus.views.rules import RULES
 
 SHORTEST_MATCH = 5  # Words. Anything shorter is in thousands of innocent threads.
 
@@ -22,9 +27,27 @@ def _license(text: object) -> str:
     raise ValueError(f"{text!r} is no licence of the network; give 2.5, 3.0 or 4.0")
 
 
+def _among(names: Sequence[str], what: str) -> AfterValidator:
+    """Accepts these names in any order and also separated by commas, and puts them in their own order."""
+
+    def check(texts: tuple[str, ...]) -> tuple[str, ...]:
+        given = set(" ".join(texts).lower().replace(",", " ").replace("_", "-").split())
+        if unknown := sorted(given.difference(names)):
+            raise ValueError(f"{unknown[0]!r} is no {what}; give {', '.join(names)}")
+        return tuple(name for name in names if name in given)
+
+    return AfterValidator(check)
+
+
 class Recipe(Filters):
     """Everything that decides the records, apart from the benchmarks."""
 
+    view: Annotated[tuple[str, ...], _among(list(VIEWS), "view")] = Field(
+        tuple(VIEWS), description="make only these views"
+    )
+    skip_rule: Annotated[tuple[str, ...], _among(RULES, "rule")] = Field(
+        (), description=f"turn off these rules: {', '.join(RULES)}"
+    )
     # Views apply the days to answers and comments too.
     since: Day | None = Field(None, description="leave out posts created before this day, in UTC")
     until: Day | None = Field(None, description="leave out posts created after this day, in UTC")
@@ -33,20 +56,35 @@ class Recipe(Filters):
     )
 
     comments: bool = Field(False, description="put comments in the pre-training documents")
+    unanswered: Presence = Field("include", description="pre-training documents without an answer")
     min_answer_score: int = Field(1, description="the least score of a chat answer or a chosen one")
     best_answer: Literal["accepted", "score"] = Field(
         "accepted", description="what decides first which answer is the best"
     )
     min_margin: int = Field(2, ge=1, description="how far a chosen answer must outscore the rejected one")
+    min_ratio: float = Field(
+        2, ge=1, description="how many times the rejected answer's score a chosen one needs"
+    )
+    max_rejected_score: int = Field(
+        5, description="an answer that scores more is well received, and never rejected"
+    )
+    balance_length: bool = Field(False, description="leave out pairs until the longer answer wins only half")
     max_pairs: int = Field(3, ge=1, description="the most preference pairs from one thread")
     chosen_later: bool = Field(True, description="a chosen answer must be later than the rejected one")
 
     validation_percent: float = Field(1, ge=0, le=100, description="the validation split's share")
     test_percent: float = Field(1, ge=0, le=100, description="the test split's share")
-    redact: bool = Field(True, description="replace private keys and service tokens")
+    redact: bool = Field(True, description="mask credentials, e-mail addresses and public IP addresses")
+
+    @cached_property
+    def rules(self) -> frozenset[str]:
+        """The rules that are on."""
+        return frozenset(RULES).difference(self.skip_rule, () if self.redact else MASKS)
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
+        if not self.view:
+            raise ValueError("--view names no view")
         if self.validation_percent + self.test_percent > 100:
             raise ValueError("--validation-percent and --test-percent add up to more than 100")
         return self

@@ -3,8 +3,8 @@
 import csv
 import io
 import json
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -61,7 +61,7 @@ def write_views(job: Job, sources: Sequence[Shard], placements: DataFrame) -> Wr
     tasks = task_numbers(source["uncompressed_bytes"] for source in sources)
     assigned = ({"path": path, "task": task} for path, task in zip(by_path, tasks, strict=True))
     plan = frame_of(placements.sparkSession, assigned, _TASKS)
-    # The plan's own rows bring a shard to its task even when none of its threads is unusual.
+    # The plan's rows are added so that a shard without any placement still reaches its task.
     rows = placements.join(F.broadcast(plan), "path", "inner").unionByName(plan, allowMissingColumns=True)
     ordered = rows.repartition(4 * tasks[-1] + 1, "task").sortWithinPartitions("path")
 
@@ -69,9 +69,8 @@ def write_views(job: Job, sources: Sequence[Shard], placements: DataFrame) -> Wr
         tools = None
         for path, its_rows in groupby(rows, itemgetter("path")):
             tools = tools or _tools(job)
-            places = {row["question_id"]: row["place"] for row in its_rows}
             maker = Maker(job.settings, *tools)
-            shards = _write_source(job, maker, by_path[path], places)
+            shards = _write_source(job, maker, by_path[path], its_rows)
             result = path, shards, list(maker.tally.items()), _leave_hits(draft, maker.hits)
             yield {"result": json.dumps(result)}
 
@@ -87,7 +86,7 @@ def write_views(job: Job, sources: Sequence[Shard], placements: DataFrame) -> Wr
 
 def _tools(job: Job) -> tuple[BenchmarkIndex, TokenCounter | None]:
     tokens = TokenCounter(job.tokenizer) if job.tokenizer else None
-    return BenchmarkIndex(job.benchmarks, job.settings.ngram), tokens
+    return BenchmarkIndex(job.benchmarks, job.settings.ngram, "stock-text" not in job.settings.rules), tokens
 
 
 def _stem(source: Shard, view: str, split: str, piece: int) -> str:
@@ -95,13 +94,23 @@ def _stem(source: Shard, view: str, split: str, piece: int) -> str:
     return f"{view}/{split}/site={site_of(source)}/{part}-{piece:03d}"
 
 
-def _write_source(job: Job, maker: Maker, source: Shard, places: Mapping[int, str]) -> list[Shard]:
+def _write_source(job: Job, maker: Maker, source: Shard, placements: Iterable[Row]) -> list[Shard]:
+    places: dict[int, str] = {}
+    duplicates: dict[int, list[bytes]] = defaultdict(list)
+    for row in placements:
+        if row["duplicate"]:
+            duplicates[row["question_id"]].append(row["duplicate"])
+        else:
+            places[row["question_id"]] = row["place"]
     with ExitStack() as files:
         series: dict[tuple[str, str], ShardSeries] = {}
         for thread in threads_in(Place(job.settings.release), source):
             number = thread["question_id"]
             place = places.get(number) or own_split(thread["site"], number, job.settings)
-            for view, record in maker.records(thread, place):
+            its_duplicates = sorted(
+                map(orjson.loads, duplicates.get(number, ())), key=itemgetter("question_id")
+            )
+            for view, record in maker.records(thread, place, its_duplicates):
                 if (view, place) not in series:
                     opened = job.writer.open(VIEWS[view], partial(_stem, source, view, place))
                     series[view, place] = files.enter_context(opened)

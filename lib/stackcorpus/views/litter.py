@@ -1,0 +1,99 @@
+"""Removes what the site or its editor wrote into a post, rather than the author."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from stackcorpus.model.record import Contribution, Thread
+from stackcorpus.release.collection import posts_of_thread
+from stackcorpus.views.prose import LABEL, TARGET, edit_prose
+from stackcorpus.views.tracking import without_redirect, without_tracking
+
+COMMUNITY_BOT = -1
+
+# Until 2013, closing a duplicate wrote this quote into the top of its body.
+_BANNER = re.compile(
+    r"\A(?:> ?[*#_ ]*(?:possible|exact) duplicates?|> ?[*#_ ]*this question already has (?:an answer"
+    r"|answers) here)"
+    r"[*_: ]*+(?:\n>)*+ ?(?:[-*] )?\[.*(?:\n>(?: *| (?:[-*] )?\[.*)(?=\n|\Z))*\n*",
+    re.IGNORECASE,
+)
+# The editor's texts in English, Portuguese, Spanish, Russian and Japanese.
+_IMAGE_TEXTS = (
+    "enter image description here",
+    "alt text",
+    "inserir a descrição da imagem aqui",
+    "introducir la descripción de la imagen aquí",
+    "введите сюда описание изображения",
+    "画像の説明をここに入力",
+)
+_LINK_TEXTS = (
+    "enter link description here",
+    "link text",
+    "inserir a descrição do link aqui",
+    "introducir la descripción del enlace aquí",
+    "введите сюда описание ссылки",
+)
+_ADDRESS = r"https?://(?:[^\s()<>\[\]]|\([^\s()<>]*+\))++"
+_PLACEHOLDER = re.compile(
+    rf"(?P<linked>\[)?!\\?\[(?:{'|'.join(_IMAGE_TEXTS)})\\?\](?:{TARGET}(?(linked)\]\((?P=target)\))"
+    rf"|\\?\[\d+\\?\])"
+    rf"|\[(?:{'|'.join(_LINK_TEXTS)})\]\((?P<link>{_ADDRESS})\)",
+    re.IGNORECASE,
+)
+_URL = re.compile(r"https?://(?:[^\s()<>\[\]]|\([^\s()<>]*+\))+(?<![.,;:!?*\\])")
+_CANNED = re.compile(
+    r"(?:possible duplicate of|does this answer your question\?|possível duplicata de|posible duplicado de"
+    rf"|isso responde à sua pergunta\?|¿responde esto a tu pregunta\?"
+    rf"|возможный дубликат вопроса:) {LABEL}{TARGET}\.?\Z"
+    r"|this question is similar to: \[.*if you believe it.s different"
+    r"|let us \[continue this discussion in chat\]"
+    r"|comments (?:are not for extended discussion|have been \[moved to chat\])"
+    r"|please avoid extended discussions in comments"
+    r"|while this link may answer the question, it is better to include"
+    r"|this does not (?:provide an answer to the question\. (?:to critique|once you)"
+    r"|really answer the question\. if)"
+    r"|.*[-–] \[[^\]]+\]\(https?://[^/]+/review/[\w-]+/\d+\)\Z",  # "From Review", in any language.
+    re.IGNORECASE,
+)
+
+
+def _without_placeholder(found: re.Match[str]) -> str:
+    if found["link"]:
+        return f"<{found['link']}>"
+    # An image whose reference the author lost shows only as the editor's words.
+    return f"![]({found['target']})" if found["target"] else found["linked"] or ""
+
+
+class _Edit(NamedTuple):
+    rule: str
+    cues: tuple[str, ...]  # Every match holds one in lower case, so a text without any is not searched.
+    pattern: re.Pattern[str]
+    replace: Callable[[re.Match[str]], str]
+
+
+_EDITS = (
+    _Edit("duplicate-banner", ("duplicate", "already has a"), _BANNER, lambda _: ""),
+    _Edit("placeholder-text", _IMAGE_TEXTS + _LINK_TEXTS, _PLACEHOLDER, _without_placeholder),
+    _Edit("redirect", ("/amzn/", "=http"), _URL, lambda url: without_redirect(url[0])),
+    _Edit("tracking-parameter", ("?",), _URL, lambda url: without_tracking(url[0])),
+)
+
+
+def is_canned(comment: Contribution) -> bool:
+    return comment["owner"]["user_id"] == COMMUNITY_BOT or _CANNED.match(comment["body_markdown"]) is not None
+
+
+def remove_litter(thread: Thread, rules: Collection[str]) -> Counter[str]:
+    """Change the bodies in place, and count the changes by rule."""
+    removed: Counter[str] = Counter()
+    for _, post in posts_of_thread(thread):
+        lower = post["body_markdown"].lower()
+        for rule, cues, pattern, replace in _EDITS if "[" in lower or "://" in lower else ():
+            if rule in rules and any(map(lower.__contains__, cues)):
+                post["body_markdown"], times = edit_prose(
+                    post["body_markdown"], thread["site"], pattern, replace
+                )
+                removed[rule] += times
+    return +removed

@@ -1,0 +1,29 @@
+"""The rules that curate the views. `--skip-rule` takes these names, and the manifest counts under them."""
+
+from stackcorpus.views.masks import MASKS
+
+LITTER = ("duplicate-banner", "placeholder-text", "canned-comment", "redirect", "tracking-parameter")
+TRIMS = ("greeting", "sign-off")
+REPLIES = (
+    "link-only",
+    "rests-on-image",
+    "by-asker",
+    "edit-note",
+    "leans-on-thread",
+    "forum-talk",
+    "asks-back",
+    "question-rests-on-image",
+)
+REJECTIONS = ("accepted", "well-received", "chat-target")
+FORGERIES = ("control-token", "forged-tag")
+RULES = (
+    *MASKS,
+    *LITTER,
+    *FORGERIES,
+    "negative-score",
+    *TRIMS,
+    *REPLIES,
+    *REJECTIONS,
+    "near-copy",
+    "stock-text",
+)

@@ -1,0 +1,129 @@
+from collections import Counter
+
+import pytest
+
+from stackcorpus.views.courtesies import trimmed
+from stackcorpus.views.replies import ReplyJudge, body_reason
+from stackcorpus.views.rules import RULES
+from support.views import PASSAGE, SITE, answer, comment, thread
+
+LINK = "[this page](https://example.com/a_(b))"
+IMAGE = "![screenshot](https://i.sstatic.net/a.png)"
+TEXT = f"{PASSAGE}."
+
+
+def reason(body, rules=RULES, site=SITE, **fields):
+    judged = answer(3, body=body, day="2020-02-02", **fields)
+    remark = comment(9) | {"attribution": {"name": "Will Sample", "url": None}}
+    found = thread(1, [answer(2), judged], "Why is the shell slow to start?", comments=[remark], site=site)
+    return ReplyJudge(found, rules).reason(judged)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"See {LINK}.", "link-only"),
+        ("Try <https://example.com/a> or https://example.com/b", "link-only"),
+        (f"[{PASSAGE}](https://example.com/paper)", "link-only"),
+        ("See [`man ls`](https://example.com/ls)", "link-only"),
+        ("こちら https://example.com/", "link-only"),
+        (f"{TEXT} {TEXT} {IMAGE}", "rests-on-image"),
+        (f"{TEXT} [Here](https://i.sstatic.net/a.png) it is.", "rests-on-image"),
+        (f"{TEXT}\n\nEDIT: It does not.", "edit-note"),
+        (f"{TEXT}\n\n**Update 2017-01-31:** Fixed.", "edit-note"),
+        (f"{TEXT}\n\n## Edit 2\n\nNo.", "edit-note"),
+        (f"~~{TEXT}~~ It does not.", "edit-note"),
+        ("Use o `ls`.\n\nAtualização: não funciona.", "edit-note"),
+        (f"As the accepted answer says: {TEXT}", "leans-on-thread"),
+        (f"To add to Kim's answer: {TEXT}", "leans-on-thread"),
+        (f"{TEXT} You said so in the comments.", "leans-on-thread"),
+        ("@sample ist zu langsam.", "leans-on-thread"),
+        (f"Do it as Will does. {TEXT}", "leans-on-thread"),
+        (f"[Hier](https://{SITE}/a/2) steht es. {TEXT}", "leans-on-thread"),
+        ("You can also use `ls`.", "leans-on-thread"),
+        (f"> My printer needs more paper\n\n{TEXT}", "leans-on-thread"),
+        (f"Thanks to Kim for this. {TEXT}", "forum-talk"),
+        (f"{TEXT} If anyone knows more, say so.", "forum-talk"),
+        ("Which shell do you use?", "asks-back"),
+    ],
+)
+def test_what_does_not_stand_alone(body, expected):
+    assert reason(body) == expected
+    assert reason(body, set(RULES) - {expected}) != expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Yes.",
+        f"{PASSAGE}, says {LINK}.",
+        f"Use `ls -l`; see {LINK}.",
+        f"By {LINK}, $x^2 = 2$.",
+        f"Write `{IMAGE}`.",
+        "```\n# EDIT: thanks, see the other answer\n@decorator\n```",
+        "Edit the file, and update your shell. Thanks to the cache, the answer is that it's fast.",
+        "Install @scope/package and write to person1@example.com. Will it work? It will.",
+        "> Why is the shell slow\n\nIt reads a long file.",
+        "Comment faire ? On édite le fichier, et les réponses sont mises en cache.",
+        "As respostas do servidor ficam no cache.",
+        "Het staat op de eerste regel.",
+        "Ответ сервера хранится в кэше.",
+        "設定ファイルを編集して、シェルを再起動してください。詳しくは https://example.com/ にあります。",
+    ],
+)
+def test_what_stands_alone_in_any_language(body):
+    assert reason(body) is None
+
+
+def test_the_askers_own_answer():
+    assert reason(TEXT, user=1) == "by-asker"
+    nobody = {"attribution": {"name": None, "url": None}}
+    assert ReplyJudge(thread() | nobody, RULES).reason(answer(2) | nobody) is None
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (f"Like this:\n\n{IMAGE}", "rests-on-image"),
+        ('<img src="https://i.sstatic.net/a.png" width="20">', "rests-on-image"),
+        (f"{PASSAGE} {PASSAGE} {IMAGE} {IMAGE}", "rests-on-image"),
+        (f"{PASSAGE} {PASSAGE} {IMAGE}", None),
+        (f"```\nplot(x)\n```\n\n{IMAGE}", None),
+    ],
+)
+def test_a_question_may_have_an_image_beside_enough_words(body, expected):
+    assert body_reason(body, SITE) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Hi Kim,\n\n", ""),
+        ("Welcome to the site! Great question. ", ""),
+        ("", " Hope this helps :)"),
+        ("", "\n\nI hope that answers your question. Good luck!"),
+        ("Hello! ", "\n\nCheers,\n\nKim"),
+    ],
+)
+def test_courtesies_are_trimmed(before, after):
+    trims = Counter()
+    assert trimmed(before + TEXT + after, SITE, RULES, trims) == TEXT
+    assert (bool(trims["greeting"]), bool(trims["sign-off"])) == (bool(before), bool(after))
+    assert trimmed(before + TEXT + after, SITE, (), trims) == before + TEXT + after
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Hello! Or simply hi.",
+        f"Hello World is the first program. {TEXT}",
+        f"Hi, # is a comment. {TEXT}",
+        f"{TEXT} End your letter like this:\n\nBest regards",
+        f"{TEXT}\n\n> Yes. Thank you.",
+        f"{TEXT}\n\n```\necho done.\nGood luck\n```",
+        f"{TEXT} I hope that the station is open.",
+        f"Hier ist es. {TEXT} Viel Glück beim Lesen der Datei.",
+    ],
+)
+def test_words_that_are_part_of_the_answer_stay(body):
+    assert trimmed(body, SITE, RULES, Counter()) == body
