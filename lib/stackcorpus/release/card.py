@@ -29,7 +29,7 @@ class Config(NamedTuple):
 
 def front_matter(title: str, configs: Sequence[Config], licenses: Iterable[str]) -> str:
     """The first config is the default."""
-    # YAML writes a list that recurs once, and refers to it after that.
+    # Configs share one list of features, so that YAML writes it out only once.
     shapes = {config.shape: features(config.shape) for config in configs}
     matter = {
         "pretty_name": title,

@@ -18,7 +18,7 @@ KindAndPost = tuple[str, Mapping[str, Any]]
 class Collection:
     name: str  # The top folder.
     shape: type  # A TypedDict.
-    # Each post in a record, with the kind to count it under. It runs on executors.
+    # Lists a record's posts, each with the kind to count it under. It runs on executors.
     # A post has `link`, `content_license` and `attribution`.
     posts: Callable[[Record], Iterable[KindAndPost]]
     added_columns: list[AddedColumn] = field(default_factory=list, compare=False)

@@ -1,4 +1,4 @@
-"""manifest.json: without it a folder is no release."""
+"""manifest.json, which lists a release's files and says where they came from."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from stackcorpus.storage import Place
 MANIFEST = "manifest.json"
 FORMAT = "stackcorpus-release"
 FORMAT_VERSION = 2
-# Spark properties and URIs can hold secrets, and a path on our disk means nothing to a customer.
+# Left out: Spark properties and URIs can hold secrets, and our paths mean nothing to a customer.
 _PRIVATE_SETTINGS = {"spark", "jars", "lake", "out", "quality_out", "overwrite"}
 
 Manifest = dict[str, Any]

@@ -17,7 +17,7 @@ from stackcorpus.release.sharding import task_numbers
 from stackcorpus.spark.boundary import map_batches, spark_schema
 from stackcorpus.storage import Place
 
-LINES = pa.schema([("line", pa.string())])
+_LINES = pa.schema([("line", pa.string())])
 _BATCH_BYTES = 8 << 20
 Sized = TypeVar("Sized", bound=Mapping[str, Any])
 
@@ -34,27 +34,22 @@ def read_records(
     spark: SparkSession, location: str, collection: Collection = THREADS, sites: Sequence[str] = ()
 ) -> DataFrame:
     """One row for each line, in the record's columns. Each action on it reads the files again."""
-    if collection is THREADS:
-        collection = threads_of(open_release(location))
-    record = F.from_json("line", spark_schema(arrow_schema(collection.shape)))
-    return read_lines(spark, location, collection, sites).select(F.inline(F.array(record)))
+    manifest = open_release(location)
+    shape = (threads_of(manifest) if collection is THREADS else collection).shape
 
-
-def read_lines(
-    spark: SparkSession, location: str, collection: Collection = THREADS, sites: Sequence[str] = ()
-) -> DataFrame:
     def lines_of(shard: Shard) -> Iterator[pa.RecordBatch]:
         with open_lines(Place(location) / shard["path"]) as file:
             while lines := file.readlines(_BATCH_BYTES):
-                yield pa.record_batch([pa.array(lines, pa.string())], LINES)
+                yield pa.record_batch([pa.array(lines, pa.string())], _LINES)
 
     shards = [
         shard
-        for shard in open_release(location)["shards"]
+        for shard in manifest["shards"]
         if collection_of(shard["path"]) == collection.name
         and (not sites or site_of_shard(shard["path"]) in sites)
     ]
-    return map_shards(spark, shards, lines_of, LINES)
+    record = F.from_json("line", spark_schema(arrow_schema(shape)))
+    return map_shards(spark, shards, lines_of, _LINES).select(F.inline(F.array(record)))
 
 
 def map_shards(

@@ -1,4 +1,4 @@
-"""Cuts each folder's records into shards: ranges of `position` that hold a bounded number of bytes."""
+"""Plans each folder's shards from estimated sizes, as ranges of `position`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,8 +7,8 @@ from typing import Any
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-# Keeps a position's 8 leading bits, and drops 16 at least. Order is kept, and there are only a few
-# thousand buckets, whether positions are ids or hashes.
+# A bucket is a position rounded down to its 8 leading bits, so that no task has to sort a whole site.
+# Buckets keep the order, and there are only a few thousand, whether positions are ids or hashes.
 _DROPPED_BITS = "greatest(16, length(bin(position)) - 8)"
 BUCKET = f"shiftleft(shiftright(position, {_DROPPED_BITS}), {_DROPPED_BITS})"
 _PIECES_IN_A_SHARD = 16
@@ -25,7 +25,7 @@ class PlannedShard:
 
 
 def plan_shards(sizes: DataFrame, shard_size: int) -> list[PlannedShard]:
-    """`sizes` has `folder`, `position` and `line_bytes`. No task sees more than one bucket of a folder."""
+    """`sizes` has `folder`, `position` and `line_bytes`. The driver packs small pieces into shards."""
     so_far = F.sum("line_bytes").over(Window.partitionBy("folder", "bucket").orderBy("position"))
     pieces = (
         sizes.select("folder", "position", "line_bytes", F.expr(BUCKET).alias("bucket"))

@@ -69,8 +69,7 @@ class ReleaseWriter:
 
     def keepable(self, spark: SparkSession, sites: Container[str]) -> list[Shard]:
         """The old release's shards of those of these sites that `write` can keep."""
-        self.__enter__()
-        return shards_of_sites(spark, self._settings, sites)
+        return shards_of_sites(spark, self.shards.settings, sites)
 
     def write(self, collections: Mapping[Collection, DataFrame], kept: Sequence[Shard] = ()) -> Manifest:
         """Returns the manifest's `shards` and `counts`, and any `added_columns`.
@@ -155,7 +154,7 @@ def _write_shards(
         .join(F.broadcast(frame_of(lines.sparkSession, ranges, _RANGES)), ["folder", "bucket"], "inner")
         .where("position BETWEEN first AND last")
         .select("task", "shard", "position", "line")
-        # Spare partitions make it rare for two tasks to hash to one.
+        # Spark picks a partition by hash. With spare ones, two tasks seldom get the same.
         .repartition(4 * tasks[-1] + 1, "task")
         .sortWithinPartitions("shard", "position", "line")
         .select("shard", F.col("line").cast("binary"))
@@ -178,6 +177,6 @@ def _numbered_lines(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, by
         yield from zip(batch["shard"].to_pylist(), batch["line"].to_pylist(), strict=True)
 
 
-def _stem(planned: PlannedShard, piece: int) -> str:
-    """Where the estimate was too low, the rest goes into further pieces, which sort right after the first."""
-    return f"{planned.folder}/part-{planned.number:05d}" + (f"_{piece:03d}" if piece else "")
+def _stem(planned: PlannedShard, overflow: int) -> str:
+    """Where the estimate was too low, the rest goes into further shards, which sort right after the first."""
+    return f"{planned.folder}/part-{planned.number:05d}" + (f"_{overflow:03d}" if overflow else "")
