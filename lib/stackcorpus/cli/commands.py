@@ -29,8 +29,13 @@ COMMANDS = {
         "crawl.planning.command:run_plan",
     ),
     "fetch": Command("crawl sites into the lake", "crawl.settings:FetchSettings", "crawl.command:run_fetch"),
+    "download": Command(
+        "get data dumps from archive.org",
+        "archives.download.settings:DownloadSettings",
+        "archives.download.command:run_download",
+    ),
     "import": Command(
-        "read saved pages, WARC files and data dumps into the lake",
+        "read saved pages, WARC files, API replies and data dumps into the lake",
         "archives.settings:ImportSettings",
         "archives.command:run_import",
     ),

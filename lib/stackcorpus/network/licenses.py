@@ -7,6 +7,10 @@ ERAS = (
     ("CC BY-SA 2.5", "0001-01-01T00:00:00Z"),
 )
 LICENSES = tuple(name for name, _ in reversed(ERAS))
+TRAINING_CONDITION = (
+    "Since July 2024, whoever downloads a dump from Stack Exchange confirms that it is for their own use, "
+    "and for projects that do not train a large language model."
+)
 
 
 def license_url(name: str) -> str:

@@ -7,14 +7,11 @@ from stackcorpus.archives.dumps.choice import Given
 from stackcorpus.archives.dumps.stored import SiteDumps, Tables, by_site, snapshot_of, stored_tables
 from stackcorpus.lake import Lake
 from stackcorpus.model.dump_row import DUMP_TABLES, DumpTable
+from stackcorpus.network.licenses import TRAINING_CONDITION
 from stackcorpus.progress import counted
 
 # The dump of April 2024 is the last without the condition. The next, of July, has rows up to 30 June.
 _CONDITION_SINCE = "2024-05"
-TRAINING_CONDITION = (
-    "Since July 2024, whoever downloads a dump from Stack Exchange confirms that it is for their own use, "
-    "and for projects that do not train a large language model."
-)
 _JOIN_BY_HAND = "If it belongs to this dump, import it in one command with Posts."
 _WITHOUT: dict[DumpTable, str] = {
     "Posts": "there are no threads, so these tables wait until it is imported",

@@ -1,0 +1,1 @@
+"""Downloads dumps from archive.org."""
