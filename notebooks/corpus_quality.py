@@ -6,22 +6,15 @@
 
 # COMMAND ----------
 
-from stackcorpus.lake import open_lake
-from stackcorpus.quality.license_audit import audit_lines
-from stackcorpus.quality.settings import ValidateSettings
-from stackcorpus.release.summary import loss_lines
-from stackcorpus.review.distributions import distributions
-from stackcorpus.review.notebook import Notebook, words
-from stackcorpus.stages.checking import check_lake
+from stackcorpus import Corpus, Notebook
 
 notebook = Notebook(globals())
 given = notebook.widgets(
     lake=("Lake", ""),
-    site=("Sites (blank for all)", ""),
+    site=("Sites (blank for all)", []),
     include_partial=("Include partial threads", "false"),
 )
-settings = ValidateSettings(**given | {"site": words(given["site"])})
-lake = open_lake(settings)
+checks = Corpus(given.pop("lake")).check(**given)
 
 # COMMAND ----------
 
@@ -30,12 +23,8 @@ lake = open_lake(settings)
 
 # COMMAND ----------
 
-checked = check_lake(lake, settings)
-validation = checked.validation
-print(f"Version {checked.version} of the threads {'cannot' if validation.failures else 'can'} ship.")
-print(*validation.failures, *loss_lines(validation.survey.total.ledger()), sep="\n")
-checks = [(name, result.success) for name, result in validation.outcome.results.items()]
-notebook.show(lake.spark.createDataFrame(checks, "check string, passed boolean").orderBy("passed", "check"))
+print(checks.summary)
+notebook.show(checks.results)
 
 # COMMAND ----------
 
@@ -44,7 +33,7 @@ notebook.show(lake.spark.createDataFrame(checks, "check string, passed boolean")
 
 # COMMAND ----------
 
-notebook.show(distributions(validation.shipping).orderBy("chart", "label"))
+notebook.show(checks.distributions)
 
 # COMMAND ----------
 
@@ -54,4 +43,4 @@ notebook.show(distributions(validation.shipping).orderBy("chart", "label"))
 
 # COMMAND ----------
 
-print(*audit_lines(validation.license_audit), sep="\n")
+print(checks.license_audit)

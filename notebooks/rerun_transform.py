@@ -4,43 +4,47 @@
 # MAGIC After an upgrade or a change of settings, this parses, converts and assembles again from the raw
 # MAGIC tables. Delta's time travel then gives the threads as they were before, to compare with.
 # MAGIC
-# MAGIC It updates the lake's derived tables and touches no release. The stackcorpus wheel must be installed.
+# MAGIC It updates the lake's derived tables and replaces no release. The stackcorpus wheel must be installed.
 
 # COMMAND ----------
 
-from stackcorpus.lake import open_lake
-from stackcorpus.review.changes import changed_threads, thread_diffs
-from stackcorpus.review.notebook import Notebook, words
-from stackcorpus.stages.commands import update_threads
-from stackcorpus.stages.provenance import pinned_threads
-from stackcorpus.stages.settings import ConvertSettings
-from stackcorpus.tables import THREADS
+from pyspark.sql import functions as F
 
-notebook = Notebook(globals())
+import stackcorpus
+
+notebook = stackcorpus.Notebook(globals())
 given = notebook.widgets(
     lake=("Lake", ""),
     full=("Redo what is not stale too", "false"),
-    math_sites=("Further MathJax sites", ""),
-    since=("Compare with version (blank for the last)", ""),
+    math_sites=("Further MathJax sites (blank to keep them)", []),
     diffs=("Threads to show", "5"),
+    out=("Folder for a release with your step (blank for none)", ""),
 )
-changed = {"math_sites": words(given["math_sites"])} if given["math_sites"] else {}
-settings = ConvertSettings(lake=given["lake"], full=given["full"], **changed)
-lake = open_lake(settings)
+lake, diffs, out = given.pop("lake"), int(given.pop("diffs")), given.pop("out", None)
 
 # COMMAND ----------
 
-old_version = int(given["since"] or pinned_threads(lake)[0])
-before = lake.read(THREADS, old_version)
-update_threads(lake, settings)
-new_version, after = pinned_threads(lake)
+changes = stackcorpus.Corpus(lake).update(**given)
+notebook.show(changes.threads().groupBy("site", "change", "fields").count().orderBy("site", "change"))
 
 # COMMAND ----------
 
-print(f"From version {old_version} of the threads to version {new_version}:")
-changes = changed_threads(before, after)
-notebook.show(changes.groupBy("site", "change", "fields").count().orderBy("site", "change"))
+print(changes.diffs(diffs))
 
 # COMMAND ----------
 
-print(thread_diffs(before, after, changes, limit=int(given["diffs"])))
+# MAGIC %md
+# MAGIC ## A step of your own
+# MAGIC A step is a function on the threads that would ship, and runs before the checks. This one drops
+# MAGIC unanswered threads and adds a column. The release counts what it drops, and describes the column.
+
+# COMMAND ----------
+
+
+def answered_with_length(threads):
+    length = F.length("body_markdown").alias("question_length", metadata={"comment": "In characters."})
+    return threads.where(F.col("answer_count") > 0).select("*", length)
+
+
+if out:
+    stackcorpus.run("export", lake=lake, out=out, step=answered_with_length)

@@ -10,16 +10,12 @@
 
 from datetime import UTC, datetime
 
-from stackcorpus.review.command import run_sample
-from stackcorpus.review.notebook import Notebook, words
-from stackcorpus.review.report import REPORT
-from stackcorpus.review.settings import SampleSettings
-from stackcorpus.storage import Place
+import stackcorpus
 
-notebook = Notebook(globals())
+notebook = stackcorpus.Notebook(globals())
 given = notebook.widgets(
     lake=("Lake", ""),
-    site=("Sites (blank for all)", ""),
+    site=("Sites (blank for all)", []),
     threads=("Threads", "25"),
     seed=("Seed", "0"),
     include_partial=("Include partial threads", "false"),
@@ -28,16 +24,9 @@ given = notebook.widgets(
 
 # COMMAND ----------
 
-settings = SampleSettings(
-    lake=given["lake"],
-    out=f"{given['samples'].rstrip('/')}/{datetime.now(UTC):%Y%m%d-%H%M%S}",
-    site=words(given["site"]),
-    threads=given["threads"],
-    seed=given["seed"],
-    include_partial=given["include_partial"],
-)
-run_sample(settings)
+out = f"{given.pop('samples').rstrip('/')}/{datetime.now(UTC):%Y%m%d-%H%M%S}"
+stackcorpus.run("sample", out=out, **given)
 
 # COMMAND ----------
 
-notebook.show_page((Place(settings.out) / REPORT).read().decode())
+notebook.show_page(f"{out}/review.html")

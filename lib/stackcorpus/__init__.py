@@ -1,20 +1,24 @@
-"""Stack Exchange threads as a corpus for language models."""
+"""Stack Exchange threads as a corpus for language models. docs/python.md describes the names here."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    from stackcorpus.markdown import to_markdown
-    from stackcorpus.pages import parse_page
-
-__all__ = ["__version__", "parse_page", "to_markdown"]
 __version__ = "0.1.0"
 
-_HOMES = {"to_markdown": "stackcorpus.markdown", "parse_page": "stackcorpus.pages"}
+_HOMES = {
+    "run": "cli",
+    "Corpus": "review.corpus",
+    "Notebook": "review.notebook",
+    "read_records": "release.reader",
+    "to_markdown": "markdown",
+    "parse_page": "pages",
+    "StackcorpusError": "errors",
+}
+__all__ = [*_HOMES]
 
 
-def __getattr__(name: str) -> object:
+def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line starts at once.
     if name not in _HOMES:
         raise AttributeError(f"module 'stackcorpus' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"stackcorpus.{_HOMES[name]}"), name)

@@ -28,6 +28,22 @@ def test_options_beat_variables_and_variables_beat_the_file(tmp_path, monkeypatc
     assert settings.spark == {"spark.a.b": "true", "spark.c": "1,2"}
 
 
+@pytest.mark.parametrize(
+    ("command", "options", "cause"),
+    [
+        ("biuld", {}, "There is no command 'biuld'"),
+        ("verify", {"step": print}, "Only `build` and `export`"),
+        ("build", {"lake": "L", "out": "R", "sites": []}, "--sites is no option of this command"),
+        ("import", {"lake": "L", "paths": "a.7z"}, "--paths must be a list"),
+    ],
+)
+def test_a_wrong_call_from_python_is_named(command, options, cause):
+    import stackcorpus
+
+    with pytest.raises(stackcorpus.StackcorpusError, match=cause):
+        stackcorpus.run(command, **options)
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     (config := tmp_path / "my settings.toml").write_bytes(b'\xef\xbb\xbfsite = "superuser.com"\r\n')
     assert list(read_settings("build", [*BUILD, "--config", str(config)]).site) == ["superuser.com"]

@@ -1,6 +1,9 @@
 import json
+import os
+import re
 import runpy
 import shutil
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -34,6 +37,7 @@ def run_locally(monkeypatch, capsys):
 @pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.py")), ids=lambda path: path.name)
 def test_each_is_in_databricks_format_and_asks_for_a_lake(path, run_locally):
     assert path.read_text().startswith("# Databricks notebook source\n")
+    assert not re.search(r"(from|import) stackcorpus\.", path.read_text())
     with pytest.raises(UsageError, match="STACKCORPUS_LAKE"):
         run_locally(path.name, lake="")
 
@@ -70,10 +74,16 @@ def test_corpus_quality(location, run_locally):
     assert "100.00%  (108 of 108)" in printed
 
 
-def test_rerun_transform_shows_what_changed(location, run_locally, tmp_path):
+def test_rerun_transform_shows_what_changed_since_last_month_and_runs_a_step(location, run_locally, tmp_path):
     lake = shutil.copytree(location, tmp_path / "lake")
     run_forget(ForgetSettings(lake=lake, urls=["https://stackoverflow.com/a/900000102"]))
-    printed = run_locally("rerun_transform.py", lake=lake)
+    for commit in lake.glob("threads/_delta_log/*"):  # Delta dates a version by its file.
+        os.utime(commit, (0, time.time() - 20 * 86_400))
+    printed = run_locally("rerun_transform.py", lake=lake, out=tmp_path / "own")
+    threads = shipped_threads(tmp_path / "own").values()
+    assert {(t["answer_count"] > 0, t["question_length"] == len(t["body_markdown"])) for t in threads} == {
+        (True, True)
+    }
     assert "|stackoverflow.com|changed|[answer_count, answers_total, answers_included, answers]|1" in printed
     assert "-answer_count: 2\n+answer_count: 1" in printed
     assert "-    If you keep the loop" in printed

@@ -1,4 +1,4 @@
-from stackcorpus.review.changes import changed_threads
+from stackcorpus.review.changes import Changes
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.tables import THREADS
 
@@ -12,7 +12,7 @@ def test_added_removed_and_changed_threads(spark):
 
     before = threads({1: {}, 2: {}, 3: {"title": "Old"}, 4: {}})
     after = threads({1: {}, 3: {"title": "New", "tags": None}, 4: {"status": "none"}, 5: {}})
-    assert sorted(tuple(row)[1:] for row in changed_threads(before, after).collect()) == [
+    assert sorted(tuple(row)[1:] for row in Changes(before, after).threads().collect()) == [
         (2, "removed", []),
         (3, "changed", ["title", "tags"]),
         (4, "removed", []),

@@ -3,17 +3,18 @@
 import logging
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import click
 
 from stackcorpus import __version__
-from stackcorpus.cli.commands import COMMANDS
+from stackcorpus.cli.commands import COMMANDS, settings_class
 from stackcorpus.cli.failures import explain_failure, remove_spark_log
 from stackcorpus.cli.mistakes import one_line_mistakes
 from stackcorpus.cli.options import HELP, read_settings
-from stackcorpus.errors import StackcorpusError
-from stackcorpus.settings import LakeSettings
+from stackcorpus.errors import StackcorpusError, UsageError
+from stackcorpus.settings import LakeSettings, Settings
 from stackcorpus.spark.garbage_collection import collect_rarely
 
 INTERRUPTED = 130
@@ -44,15 +45,30 @@ def main(arguments: Sequence[str] | None = None) -> None:
     remove_spark_log()
 
 
+def run(command: str, *, step: Callable[[Any], Any] | None = None, **options: Any) -> None:
+    """Run a command from Python. `step` is a function of your own on the threads that would ship."""
+    if command not in COMMANDS:
+        raise UsageError(f"There is no command {command!r}. The commands are {', '.join(COMMANDS)}.")
+    if step and command not in ("build", "export"):
+        raise UsageError("Only `build` and `export` take a step.")
+    with one_line_mistakes(f"stackcorpus {command}"):
+        settings = settings_class(command)(**options)
+    _call(command, settings, **({"own_step": step} if step else {}))
+
+
 def _run(arguments: list[str]) -> None:
     with one_line_mistakes("stackcorpus"):
         command = _STACKCORPUS.make_context("stackcorpus", arguments[:1]).params["command"]
     settings = read_settings(command, arguments[1:])
-    if isinstance(settings, LakeSettings):
-        settings.check_lake(create=command in _START_A_LAKE)
     collect_rarely()
     logging.getLogger().addFilter(_is_not_ctrl_c)
-    pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].run}")(settings)
+    _call(command, settings)
+
+
+def _call(command: str, settings: Settings, **arguments: Any) -> Any:
+    if isinstance(settings, LakeSettings):
+        settings.check_lake(create=command in _START_A_LAKE)
+    return pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].run}")(settings, **arguments)
 
 
 def _is_not_ctrl_c(record: logging.LogRecord) -> bool:

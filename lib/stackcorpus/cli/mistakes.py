@@ -16,6 +16,8 @@ _WORDS = {
     ("greater_than",): "must be more than {gt:,}",
     ("less_than_equal",): "must be at most {le:,}",
     ("less_than",): "must be less than {lt:,}",
+    ("extra_",): "is no option of this command",
+    ("list_", "tuple_"): "must be a list",
     ("int_",): "must be a whole number",
     ("float_", "finite_"): "must be a number",
     ("byte_size",): "must be a size, such as 128MB",

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from difflib import unified_diff
 
 from pyspark.sql import DataFrame
@@ -15,32 +16,38 @@ _KEY = ["site", "question_id"]
 _COMPARED = ["status", *(name for name in RECORD_SCHEMA.names if name not in _KEY)]
 
 
-def changed_threads(before: DataFrame, after: DataFrame) -> DataFrame:
-    """`site`, `question_id`, `change` (added, removed or changed) and the `fields` that changed."""
+@dataclass(frozen=True)
+class Changes:
+    before: DataFrame
+    after: DataFrame
 
-    def digests(threads: DataFrame, name: str) -> DataFrame:
-        # Only these cross the shuffle. JSON tells null from empty, which a plain hash does not.
-        hashes = F.array(*(F.xxhash64(F.to_json(F.struct(field))) for field in _COMPARED))
-        return threads.where(F.col("status") != "none").select(*_KEY, hashes.alias(name))
+    def threads(self) -> DataFrame:
+        """`site`, `question_id`, `change` (added, removed or changed) and the `fields` that changed."""
 
-    pairs = digests(before, "old").join(digests(after, "new"), _KEY, "full")
-    change = F.when(F.isnull("old"), "added").when(F.isnull("new"), "removed").otherwise("changed")
-    fields = F.filter(F.lit(_COMPARED), lambda _, index: F.get("old", index) != F.get("new", index))
-    return pairs.where(~F.col("old").eqNullSafe(F.col("new"))).select(
-        *_KEY, change.alias("change"), fields.alias("fields")
-    )
+        def digests(threads: DataFrame, name: str) -> DataFrame:
+            # Only these cross the shuffle. JSON tells null from empty, which a plain hash does not.
+            hashes = F.array(*(F.xxhash64(F.to_json(F.struct(field))) for field in _COMPARED))
+            return threads.where(F.col("status") != "none").select(*_KEY, hashes.alias(name))
 
+        pairs = digests(self.before, "old").join(digests(self.after, "new"), _KEY, "full")
+        change = F.when(F.isnull("old"), "added").when(F.isnull("new"), "removed").otherwise("changed")
+        fields = F.filter(F.lit(_COMPARED), lambda _, index: F.get("old", index) != F.get("new", index))
+        return pairs.where(~F.col("old").eqNullSafe(F.col("new"))).select(
+            *_KEY, change.alias("change"), fields.alias("fields")
+        )
 
-def thread_diffs(before: DataFrame, after: DataFrame, changes: DataFrame, limit: int) -> str:
-    """Unified diffs of the first threads in `changes`."""
-    keys = changes.select(*_KEY).orderBy(*_KEY).limit(limit).collect()
-    old, new = (_records(threads, {key.question_id for key in keys}) for threads in (before, after))
-    lines: list[str] = []
-    for site, question_id in keys:
-        sides = [list(_lines(records.get((site, question_id)))) for records in (old, new)]
-        name = f"{site}/questions/{question_id}"
-        lines += unified_diff(sides[0], sides[1], f"before {name}", f"after {name}", lineterm="")
-    return "\n".join(lines) or "No thread changed."
+    def diffs(self, limit: int = 5) -> str:
+        """Unified diffs of the first threads that changed."""
+        keys = self.threads().select(*_KEY).orderBy(*_KEY).limit(limit).collect()
+        old, new = (
+            _records(threads, {key.question_id for key in keys}) for threads in (self.before, self.after)
+        )
+        lines: list[str] = []
+        for site, question_id in keys:
+            sides = [list(_lines(records.get((site, question_id)))) for records in (old, new)]
+            name = f"{site}/questions/{question_id}"
+            lines += unified_diff(sides[0], sides[1], f"before {name}", f"after {name}", lineterm="")
+        return "\n".join(lines) or "No thread changed."
 
 
 def _records(threads: DataFrame, question_ids: set[int]) -> dict[tuple[str, int], Row]:

@@ -7,6 +7,7 @@ from typing import Any
 from pyspark.sql import DataFrame
 
 from stackcorpus.errors import UsageError
+from stackcorpus.storage import Place
 
 _ROWS_PRINTED = 100
 
@@ -18,16 +19,22 @@ class Notebook:
         self._names = names
         self._on_databricks = "dbutils" in names
 
-    def widgets(self, **fields: tuple[str, str]) -> dict[str, str]:
-        """Each field is a label and a default. Off Databricks, `STACKCORPUS_<NAME>` gives its value."""
-        values = {}
+    def widgets(self, **fields: tuple[str, str | list[str]]) -> dict[str, Any]:
+        """Each field is a label and a default. Off Databricks, `STACKCORPUS_<NAME>` gives its value.
+
+        A field whose default is a list gives a list of words. A field that stays blank is left out.
+        """
+        values: dict[str, Any] = {}
         for name, (label, default) in fields.items():
+            shown = default if isinstance(default, str) else " ".join(default)
             if self._on_databricks:
-                self._names["dbutils"].widgets.text(name, default, label)
-                values[name] = self._names["dbutils"].widgets.get(name).strip() or default
+                self._names["dbutils"].widgets.text(name, shown, label)
+                typed = self._names["dbutils"].widgets.get(name)
             else:
-                values[name] = os.environ.get(f"STACKCORPUS_{name.upper()}", "").strip() or default
-        if not values["lake"]:
+                typed = os.environ.get(f"STACKCORPUS_{name.upper()}", "")
+            if text := typed.strip() or shown:
+                values[name] = text if isinstance(default, str) else text.replace(",", " ").split()
+        if "lake" not in values:
             where = "Fill in the Lake widget" if self._on_databricks else "Set STACKCORPUS_LAKE"
             raise UsageError(f"{where}: a folder, an object-store URI or catalog.schema.")
         return values
@@ -38,11 +45,7 @@ class Notebook:
         else:
             rows.show(_ROWS_PRINTED, truncate=False)
 
-    def show_page(self, html: str) -> None:
-        """Elsewhere the page is a file, whose path has been printed."""
+    def show_page(self, location: str) -> None:
+        """Off Databricks, the command that wrote the page has printed its path."""
         if self._on_databricks:
-            self._names["displayHTML"](html)
-
-
-def words(text: str) -> list[str]:
-    return text.replace(",", " ").split()
+            self._names["displayHTML"](Place(location).read().decode())
