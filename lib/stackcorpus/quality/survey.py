@@ -16,7 +16,7 @@ _IS_GIVEN = {
     "owner": "owner.user_id IS NOT NULL",
     "tags": "size(tags) > 0",
 }
-POST_KINDS = tuple(Counts.__annotations__)
+POST_KINDS: tuple[str, ...] = tuple(Counts.__annotations__)
 KINDS = tuple(Inputs.__annotations__)
 
 
