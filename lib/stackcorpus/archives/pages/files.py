@@ -1,19 +1,19 @@
 """Saved pages and WARC responses as rows of `raw_pages`. It knows nothing of Spark."""
 
 import bz2
-import gzip
 import hashlib
 import io
 import lzma
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
+from isal import igzip, isal_zlib
 
+from stackcorpus.archives.pages.plain import plain_question
 from stackcorpus.archives.pages.tombstones import question_not_found, why_gone
 from stackcorpus.captures import Capture, compress_page
 from stackcorpus.network.urls import question_url, target_of
@@ -23,9 +23,14 @@ from stackcorpus.pages.document import MAX_SIZE, Document
 from stackcorpus.pages.identity import read_identity
 from stackcorpus.storage import Place
 
-UNPACKING_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError)
+UNPACKING_ERRORS: tuple[type[Exception], ...] = (
+    EOFError,
+    OSError,
+    lzma.LZMAError,
+    cast(Any, isal_zlib.error),
+)
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
-    b"\x1f\x8b": gzip.open,
+    b"\x1f\x8b": igzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
@@ -105,6 +110,8 @@ def capture_of(found: Found) -> Capture:
 
 
 def _page(found: Found, document: Document) -> Capture:
+    if found.status == 200 and (plain := plain_question(document, found.url)):
+        return _stored(found, plain)
     try:
         page = read_identity(document, found.url)
     except PageError as error:
