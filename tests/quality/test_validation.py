@@ -10,6 +10,8 @@ from stackcorpus.quality.promises import PROMISES, SUITES
 from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.quality.suites import own_expectations
 from stackcorpus.quality.validation import validate
+from support.browser import chromium
+from support.reports import WIDTHS, assert_figures_are, offline_page
 from support.threads import OTHER_SITE, SITE, frame, lost_row, partial_row, row, thread
 
 EXAMPLE = Path(__file__).parents[2] / "conf" / "expectations.toml"
@@ -176,6 +178,21 @@ def test_a_waived_check_does_not_block_but_is_recorded(validation):
     assert validation.figures()["waived"] == ["answers.edit_order"]
 
 
+@pytest.mark.parametrize("width", WIDTHS)
+def test_the_page_of_a_blocked_export_names_what_failed_and_what_was_waived(validation, failures, width):
+    path = Path(str(validation.leave_report()))
+    with chromium() as browser, offline_page(browser, path, width) as page:
+        verdict = page.inner_text("#verdict")
+        assert verdict.startswith(f"Blocked: {len(failures) - 1} checks failed")
+        assert "Waived answers.edit_order" in verdict
+        assert failures["answers.own_2"].links[0] in verdict
+        cells = page.locator("[data-check]").evaluate_all("all => all.map(r => r.innerText.split('\\t'))")
+        results = {name: result for result, name, *_ in cells}
+        assert results.keys() >= validation.outcome.results.keys()
+        assert {name for name, result in results.items() if result in ("failed", "waived")} == failures.keys()
+        assert_figures_are(page.locator("#overview"), json.loads((path.parent / "report.json").read_text()))
+
+
 def test_the_refusal_says_where_the_report_is(validation, failures, caplog):
     page = validation.leave_report()
     assert "Traceback" not in caplog.text
@@ -186,7 +203,7 @@ def test_the_refusal_says_where_the_report_is(validation, failures, caplog):
     assert json.loads((folder / "report.json").read_text())["passed"] is False
     for suite in SUITES:
         results = next(folder.glob(f"validations/{suite}/**/*.html"))
-        assert results.relative_to(folder).as_posix() in Path(str(page)).read_text()
+        assert results.relative_to(folder).as_posix() in (folder / "data-docs.html").read_text()
         assert failures[f"{suite}.link"].links[0] in results.read_text()
     assert len((folder / "quarantined.csv").read_text().splitlines()) == 1 + 21
 

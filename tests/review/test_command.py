@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -13,6 +14,7 @@ from stackcorpus.review.sample import draw_sample
 from stackcorpus.review.settings import SampleSettings
 from stackcorpus.tables import THREADS
 from support.browser import chromium
+from support.reports import CLIPPED, SCROLLING, WIDTHS, assert_figures_are, offline_page, release_figures
 from support.review import HOSTILE, SITE, WITH_FORGOTTEN, review_lake, shipped_threads, watcher
 from support.views import write_release
 
@@ -35,10 +37,19 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, release):
-    with browser.new_page(viewport={"width": 1400, "height": 900}) as opened:
-        opened.goto((release / "review.html").as_uri())
+def page(browser, release, request):
+    with offline_page(browser, release / "review.html", getattr(request, "param", WIDTHS[0])) as opened:
         yield opened
+
+
+at_both_widths = pytest.mark.parametrize("page", WIDTHS, indirect=True)
+
+
+def is_at_the_top(page, locator):
+    """Just under the bars that stay in view, and not behind them."""
+    box = locator.bounding_box()
+    on_top = "(e, p) => e.contains(document.elementFromPoint(p.x + 30, p.y + 5))"
+    return 0 < box["y"] < 200 and locator.evaluate(on_top, box)
 
 
 def thread_in(page, site, question_id):
@@ -75,6 +86,7 @@ def test_each_thread_has_its_cases_and_its_reason(release):
         ("stackoverflow.com", 900000200): "closed cc-by-sa-4.0 duplicate unanswered",
         ("stackoverflow.com", 900000300): "code cc-by-sa-3.0",  # Its dollar signs are no math.
         ("math.stackexchange.com", 900000100): "math cc-by-sa-3.0 cc-by-sa-4.0 spoiler",
+        (SITE, HOSTILE): "code cc-by-sa-4.0 image unanswered",  # The table in its code is no table.
         (SITE, 900000100): "deleted-user cc-by-sa-2.5 cc-by-sa-3.0 community-wiki",
     }
     assert {key: " ".join(picks[key]["cases"]) for key in expected} == expected
@@ -132,10 +144,96 @@ def test_source_markdown_and_rendering_stand_side_by_side(page):
     assert "#include <vector>" in source.inner_text()
 
 
-def test_the_overview_is_of_the_whole_corpus(page):
-    assert page.locator(".figures dd").first.inner_text() == "39"
-    assert "1 answer\nforgotten" in page.locator("#losses").inner_text()
-    assert "31+: 1 thread." in page.locator("svg").nth(2).get_attribute("aria-label")
+@at_both_widths
+def test_every_figure_is_in_the_manifest_and_says_what_it_covers(page, release):
+    manifest = json.loads((release / "manifest.json").read_text())
+    lake = manifest["sampled_from"]
+    assert_figures_are(page.locator("#release"), release_figures(manifest))
+    assert_figures_are(page.locator("#lake"), lake)
+    assert lake["ledger"]["answers"]["shipped"] == manifest["ledger"]["answers"]["shipped"] + 102
+    assert sum(lake["licenses"]["comments"].values()) == lake["ledger"]["comments"]["shipped"]
+    assert "--include-partial is off" in page.inner_text("#lake .covers")
+    assert "1 answer held back as forgotten" in page.inner_text("#lake .losses")
+    for chart, name in zip(page.locator("svg").all(), ("threads_by_year", "threads_by_answers"), strict=True):
+        bars = re.findall(r"(\S+): (\d+)", chart.get_attribute("aria-label"))
+        assert {label: int(count) for label, count in bars} == lake[name]
+    checks, partial = manifest["quality"]["expectations"], manifest["partial_threads"]
+    assert page.inner_text("#checks summary") == (
+        f"{checks} of {checks} checks passed on the 39 threads of this sample. "
+        f"The checks allow the gaps in its {partial} partial threads."
+    )
+    assert page.locator("#checks [data-check]").count() == checks
+
+
+@at_both_widths
+def test_a_posts_link_survives_a_reload_and_back_retraces_the_way(page):
+    page.select_option("#case", "hidden-comments")
+    thread = thread_in(page, *VECTOR)
+    thread.locator("nav.answers a").last.click()
+    answer, comment = thread.locator("article.post").last, thread.locator("article.comment").first
+    assert is_at_the_top(page, answer)
+    comment.locator(".here").click()
+    page.mouse.wheel(0, 500)
+    page.reload()
+    assert page.input_value("#case") == "hidden-comments"
+    assert is_at_the_top(page, comment)
+    page.go_back()
+    assert is_at_the_top(page, answer)
+    thread.locator(".to-list").click()
+    assert page.locator(".thread[open]").count() == 0
+    assert 0 < thread.bounding_box()["y"] < 900
+    for _ in range(4):
+        page.go_back()
+    assert page.locator(".thread:visible").count() == 39
+
+
+def test_every_post_has_a_link_of_its_own(page):
+    links = page.locator("article .here").evaluate_all("all => all.map(a => a.hash.slice(1))")
+    ids = page.locator("main [id]").evaluate_all("all => all.map(e => e.id)")
+    assert len(set(links)) == page.locator("article").count()
+    assert len(set(ids)) == len(ids)
+    assert set(links) < set(ids)
+
+
+def test_a_changed_filter_goes_to_the_first_match_and_an_empty_result_offers_to_clear(page):
+    page.check("#open-all")
+    page.locator("article").last.scroll_into_view_if_needed()
+    page.select_option("#case", "duplicate")
+    assert is_at_the_top(page, page.locator(".thread:visible").first)
+    page.select_option("#site", SITE)
+    assert page.locator("#no-match").is_visible()
+    page.click("#clear")
+    assert page.locator(".thread:visible").count() == 39
+    assert page.locator("#no-match").is_hidden()
+
+
+@at_both_widths
+def test_nothing_in_a_post_is_clipped_unless_its_box_visibly_scrolls(page):
+    page.check("#open-all")
+    page.check("#render-source")
+    assert page.evaluate(CLIPPED) == []
+    assert {"wide scrolls", "formula scrolls"} <= set(page.evaluate(SCROLLING))
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.locator(".wide").evaluate_all("all => all.forEach(box => box.style.overflow = 'hidden')")
+    assert page.evaluate(CLIPPED) != []
+
+
+def test_the_posts_that_make_a_hard_case_are_marked(page):
+    page.select_option("#case", "relicensed")
+    thread = thread_in(page, *VECTOR)
+    assert 0 < thread.locator("article.marked").count() < thread.locator("article").count()
+    thread.locator("nav.cases .marked").click()
+    marked = thread.locator("article.marked").first
+    assert 0 < marked.bounding_box()["y"] < 450
+    assert re.fullmatch(
+        r"CC BY-SA 4.0 .*, first posted under CC BY-SA 2.5", marked.locator(".license").inner_text()
+    )
+
+
+def test_an_unnamed_author_says_why(page):
+    thread = thread_in(page, SITE, WITH_FORGOTTEN)
+    assert "an unnamed author (the name was removed on request)" in thread.inner_text()
+    assert "1 answer removed on request" in thread.inner_text()
 
 
 def test_filters_combine(page):
@@ -171,7 +269,9 @@ def test_nothing_in_a_post_runs_or_loads(browser, release, without_policy):
     assert [request.url.rpartition("/")[2] for request in watcher().requests] == ["control"]
 
 
-def test_the_policy_alone_stops_what_the_sanitiser_might_miss(page):
+def test_the_policy_alone_stops_what_the_sanitiser_might_miss(browser, release):
+    page = browser.new_page()
+    page.goto((release / "review.html").as_uri())
     watcher().requests.clear()
     missed = f"""<img id="missed" src="{watcher().endpoint}/image" onerror="document.title = 'ran'">"""
     page.evaluate(

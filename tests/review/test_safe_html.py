@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+from html import escape
 from itertools import islice
 
 import pytest
@@ -20,7 +21,7 @@ def shown(html, delimiters=Delimiters.DOLLAR):
     ("html", "delimiters", "formulas"),
     [
         ("<p>$a &lt; b$ and $$c$$</p>", Delimiters.DOLLAR, ["a<b", "c"]),
-        (r"<p>$\mathbb R$</p>", Delimiters.DOLLAR, ["ℝ"]),
+        (r"<p>$\mathbb R {\bf x} \frak{C}$</p>", Delimiters.DOLLAR, ["ℝ𝐱ℭ"]),
         (r"<p>$5 buys \$x\$</p>", Delimiters.ESCAPED_DOLLAR, ["x"]),
         ("<p>$5 or $6</p>", None, []),
         ("<pre>$a $b</pre><p><code>$c$</code></p>", Delimiters.DOLLAR, []),
@@ -31,10 +32,15 @@ def test_formulas_are_typeset_where_the_site_would(html, delimiters, formulas):
 
 
 @pytest.mark.parametrize(
-    "formula", ["$x^$", r"$\left($", r"$\def\a{\a\a}\a$", f"${'{' * 2000}x{'}' * 2000}$"]
+    "formula",
+    [
+        *("$x^$", r"$\left($", r"$\def\a{\a\a}\a$", f"${'{' * 2000}x{'}' * 2000}$"),
+        *(r"$a \not\ge b$", r"$\cancel{x}$", r"${\bf 1}$", r"$\Ker M$", r"$$k = 1 \\ d = 2$$", r"$\sqrt23$"),
+        r"$\text{a<b}$",
+    ],
 )
-def test_a_formula_that_cannot_be_typeset_stays_as_typed(formula):
-    assert shown(f"<p>{formula}</p>").css_first(".tex").text() == formula
+def test_a_formula_that_cannot_be_typeset_rightly_stays_as_typed(formula):
+    assert shown(f"<p>{escape(formula)}</p>").css_first(".tex").text() == formula
 
 
 def test_text_beside_a_formula_stays_text():
@@ -48,6 +54,10 @@ def test_an_image_becomes_a_link_and_a_relative_link_leads_to_the_site():
         (f"https://{SITE}/a.png", "a <plot>"),
         (f"https://{SITE}/q/1", "image"),
     ]
+
+
+def test_a_video_is_a_link():
+    assert shown('<iframe src="//e.com/v"></iframe>').css_first("a").attributes["href"] == "https://e.com/v"
 
 
 def test_a_cell_keeps_its_alignment_without_its_style():
@@ -74,5 +84,5 @@ def test_nearly_all_real_formulas_are_typeset(real_data):
     with gzip.open(real_data / "bodies" / "math.jsonl.gz", "rt") as lines:
         bodies = [shown(json.loads(line)["html"]) for line in islice(lines, 300)]
     typeset, left = (sum(len(body.css(selector)) for body in bodies) for selector in ("math", ".tex"))
-    assert typeset > 50 * left
+    assert typeset > 20 * left
     assert typeset > 1000

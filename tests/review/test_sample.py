@@ -5,11 +5,11 @@ THREAD = {"site": "superuser.com", "question_id": 1, "source": "pages", "snapsho
 
 def source_among(*copies):
     rows = [dict(zip(("source", "snapshot_date", "body_markdown", "body"), c, strict=True)) for c in copies]
-    sample = Sample([], [], {("superuser.com", False, 2): rows}, None, {})
+    sample = Sample([], [], {("superuser.com", False, 2): rows}, {}, None)
     return sample.source_of(THREAD, {"answer_id": 2, "body_markdown": "*a*"})["body"]
 
 
-def test_the_source_is_that_of_the_threads_own_capture():
+def test_the_source_is_that_of_the_threads_own_copy():
     others = [("pages", "2026", "*a*", "<i>a</i>"), ("dump", "2024", "*a*", "<I>a</I>")]
     assert source_among(*others, ("pages", "2024", "*a*", "<em>a</em>")) == "<em>a</em>"
 

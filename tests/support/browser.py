@@ -17,6 +17,8 @@ def chromium():
     options = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=options) as browser,
+        playwright.chromium.launch(
+            executable_path=program, args=options, ignore_default_args=["--hide-scrollbars"]
+        ) as browser,
     ):
         yield browser

@@ -18,6 +18,10 @@ from support.synthetic import synthetic_site
 
 SITE = "cooking.stackexchange.com"
 HOSTILE, WITH_FORGOTTEN = 5001, 5002
+_CELLS = "".join(f"<td>{number}</td>" for number in range(200, 229))
+WIDE = f"<table><tr>{_CELLS}</tr></table><pre>{'wide ' * 60}{'x' * 200}</pre>{'<blockquote>' * 40}Deep"
+_FORMULAS = f"<p>If $a \\not\\ge b$, ${'x + ' * 60}y$ and $${'x + ' * 60}z$$</p>"
+NO_TABLE = "<pre>| a |\n|---|\n![b](c)</pre>"
 CREATED = "2021-01-01T00:00:00Z"
 
 
@@ -44,7 +48,7 @@ def _extra_threads():
     yield Thread(
         id=HOSTILE,
         title=f"A title {markup}",
-        body=hostile_html(watcher().endpoint),
+        body=NO_TABLE + hostile_html(watcher().endpoint),
         author=User(803, f"Sample {markup}"),
         comments=[Comment(id=80001, text=markup, author=ordinary, created=CREATED)],
         **common,
@@ -55,7 +59,7 @@ def _extra_threads():
         body="<p>Thanks to Sample Leaver for the recipe.</p>",
         author=ordinary,
         answers=[
-            Post(id=5003, body="<p>Use less salt.</p>", author=leaver, created=CREATED),
+            Post(id=5003, body=f"<p>Use less salt.</p>{WIDE}", author=leaver, created=CREATED),
             Post(id=5004, body="<p>A regretted answer.</p>", author=ordinary, created=CREATED),
         ],
         **common,
@@ -66,6 +70,7 @@ def _extra_threads():
 def _imported(folder):
     network = demo_network()
     network.sites[SITE].add(*_extra_threads(), *synthetic_site(30).threads.values())
+    next(iter(network.sites["math.stackexchange.com"].threads.values())).body += _FORMULAS
     dumps = [str(write_dump(site, folder / "dumps")) for site in network.sites.values()]
     lake = str(folder / "lake")
     run_import(ImportSettings(lake=lake, paths=dumps))

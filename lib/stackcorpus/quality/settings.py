@@ -61,7 +61,7 @@ class ValidateSettings(Filters, LakeSettings):
         default_factory=list, description="checks that may fail; the release says that they were waived"
     )
     quality_out: Location | None = Field(
-        None, description="where `validate`, and a blocked export, leave Data Docs (default: LAKE/quality)"
+        None, description="where `validate`, and a blocked export, leave the report (default: LAKE/quality)"
     )
 
     @property

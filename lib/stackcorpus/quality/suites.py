@@ -170,9 +170,13 @@ def _exception(result: Result) -> str | None:
     return None
 
 
-def _failure(name: str, result: Result) -> Failure:
+def statement_of(result: Result) -> str:
     config: Any = result.expectation_config
-    statement = config.description or f"{config.type} on {config.kwargs.get('column', 'the table')}."
+    return config.description or f"{config.type} on {config.kwargs.get('column', 'the table')}."
+
+
+def _failure(name: str, result: Result) -> Failure:
+    statement = statement_of(result)
     if cause := _exception(result):
         return Failure(name, f'"{statement}" could not be checked: {cause}')
     count = result.result.get("unexpected_count")

@@ -9,15 +9,18 @@ from pyspark.sql import DataFrame
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import counted
 from stackcorpus.quality.breaches import EXAMPLES, THREAD_LINK
+from stackcorpus.quality.check_results import expectation_results, site_results
 from stackcorpus.quality.choosing import FILTERED, OWN_STEP, Prepare, chosen, record_columns
 from stackcorpus.quality.data_docs import data_docs
 from stackcorpus.quality.gate import Failure, setting_for, site_failures
+from stackcorpus.quality.html_page import html_page
 from stackcorpus.quality.losses import COLUMNS, loss_list
+from stackcorpus.quality.overview import overview_of_release, overview_of_survey
 from stackcorpus.quality.promises import PROMISES, WAIVABLE
 from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.quality.suites import NOT_EMPTY, Outcome, Rate, own_expectations, run_suites
 from stackcorpus.quality.survey import KINDS, Survey, ships, take_survey
-from stackcorpus.release.manifest import as_json
+from stackcorpus.release.manifest import Manifest, as_json
 from stackcorpus.release.summary import PARTIAL_REASONS, by_reason
 from stackcorpus.storage import Place
 
@@ -40,6 +43,7 @@ class Validation:
     failures: list[Failure]
     waived: list[Failure]
     license_audit: dict[str, Any] = field(default_factory=dict)  # It needs the lake's posts.
+    sites_released_before: int = 0
 
     @property
     def shipping(self) -> DataFrame:
@@ -47,26 +51,39 @@ class Validation:
 
     def figures(self) -> dict[str, Any]:
         """What the manifest says of quality."""
-        counts = self.survey.total.fidelity
+        counts, waived = self.survey.total.fidelity, [failure.check for failure in self.waived]
+        failed = {failure.check for failure in self.failures}
         return {
             "passed": not self.failures,
             "expectations": len(self.outcome.results),
-            "waived": [failure.check for failure in self.waived],
+            "waived": waived,
             "fidelity": {name: counts[name] for *names, _ in _RATES.values() for name in reversed(names)},
+            "results": expectation_results(self.outcome, self.survey, waived),
+            "site_results": site_results(self.survey, failed, self.sites_released_before),
         }
 
-    def files(self) -> dict[str, Iterable[bytes]]:
-        """The quality folder: Data Docs, the report, and the lists of losses."""
-        report = self.figures() | {
+    def files(self, manifest: Manifest | None = None) -> dict[str, Iterable[bytes]]:
+        """The quality folder: its page, Data Docs, the report, and the lists of losses."""
+        if manifest:
+            overview = overview_of_release(manifest)
+        else:
+            overview = overview_of_survey(self.survey, self.shipping, self.settings.include_partial)
+        report: dict[str, Any] = {
+            **self.figures(),
+            **overview,
             "checks": {name: result.success for name, result in self.outcome.results.items()},
             "failures": [vars(failure) for failure in (*self.failures, *self.waived)],
-            "ledger": self.survey.total.ledger(),
             "ledger_by_site": {
                 site or "unknown": tally.ledger()
                 for site, tally in sorted(self.survey.sites.items(), key=lambda item: item[0] or "")
             },
         }
-        files: dict[str, Iterable[bytes]] = {name: [page] for name, page in data_docs(self.outcome).items()}
+        shown = {"manifest": manifest, "overview": overview, "quality": report}
+        pages = data_docs(self.outcome, report["results"])
+        pages["index.html"] = html_page(
+            __package__, "quality.html", shown | {"failures": self.failures, "waived": self.waived}
+        )
+        files: dict[str, Iterable[bytes]] = {name: [page] for name, page in pages.items()}
         files[REPORT] = [as_json(report | {"license_audit": self.license_audit})]
         for fate in ("held_back", "quarantined"):
             files[f"{fate}.csv"] = (
@@ -101,7 +118,7 @@ class Validation:
             )
         heading = f"{counted(len(self.failures), 'check')} failed, so the threads cannot ship."
         return StackcorpusError(
-            "\n".join([heading, *lines, f"Data Docs, beside the lists of losses: {page}"])
+            "\n".join([heading, *lines, f"Quality page, beside the lists of losses: {page}"])
         )
 
 

@@ -35,7 +35,7 @@ def summary_lines(manifest: Manifest, out: str) -> Iterator[str]:
     if gaps := list(crawl_gaps(manifest["sources"]["crawled"])):
         yield f"The crawl is incomplete on {counted(len(gaps), 'site')}. `fetch` goes on with it."
         yield from (f"  {gap}" for gap in gaps[:_MOST_SITES_SHOWN])
-    yield f"Card: {out}/README.md\nData Docs, beside the lists of losses: {out}/quality/index.html"
+    yield f"Card: {out}/README.md\nQuality page, beside the lists of losses: {out}/quality/index.html"
 
 
 def seal_line(root: Place) -> str:
@@ -50,6 +50,8 @@ def crawl_gaps(crawled: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
                 f"found {crawl['questions_found']:,} of the {crawl['questions_stated']:,} questions that its "
                 f"listing states, a shortfall of {crawl['shortfall']:,}"
             )
+        if missing := crawl.get("questions_missing"):
+            gaps.append(f"{counted(missing, 'question')} missing once, and kept until a fetch confirms it")
         if not crawl["listing_finished"]:
             gaps.append("its listing was not read to the end")
         if crawl["threads_pending"]:

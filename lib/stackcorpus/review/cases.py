@@ -1,17 +1,26 @@
 """The kinds of thread in which a fault is most likely to show."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
+from stackcorpus.model.record import DELETED_USER
 from stackcorpus.network.licenses import LICENSES
 from stackcorpus.network.mathjax import Delimiters, delimiters_of
 from stackcorpus.spark.licenses import license_in_force
 
 COMMENTS_ON_A_PAGE = 5
-_LINE_START = r"(?m)^[ >!]*"
+_OF_EVERY_POST = ("owner", "content_license", "creation_date")
+_LINE_START = r"(?m)^[ >!*0-9.)-]*"  # The marks of quotes and lists.
+_FENCE = _LINE_START + r"(`{3,})[^`\n]*\n"
+_CODE = _FENCE + r"(?s:.*?)^[ >!]*\1$|(?<![`\\])(`+)[^`\n].*?(?<!`)\2(?!`)"
+_IN_PROSE = {
+    "table": _LINE_START + r"\| ?:?-+:? ?\|",
+    "image": r"(?<!\\)!\[[^\]\n]*\]\(",
+    "spoiler": "(?m)^ *>!",
+}
 _FORMULAS = {
     Delimiters.DOLLAR: r"(?<!\\)\$[^$\n]*[\\^_=][^$\n]*\$|\$\$|\\begin\{",
     Delimiters.ESCAPED_DOLLAR: r"\\\$[^$\n]+\\\$|\$\$",
@@ -30,7 +39,7 @@ CASES = {
     "code": Case("Code", "it has a block of code"),
     "math": Case("Math", "it has LaTeX"),
     "table": Case("Table", "it has a table"),
-    "deleted-user": Case("Deleted user", "a post has no account behind it"),
+    "deleted-user": Case("Deleted user", "the account of a post's author is gone"),
     "closed": Case("Closed", "the question is closed"),
     **{name.lower().replace(" ", "-"): Case(name, f"a post is under {name}") for name in LICENSES},
     "relicensed": Case("Licence changed by an edit", "an edit moved a post to a later licence"),
@@ -46,54 +55,74 @@ CASES = {
 }
 
 
-def of_every_post(field: str) -> Column:
-    """One field of a thread's question, answers and comments, as an array."""
-    of_replies = F.flatten(F.transform("answers", lambda answer: answer["comments"][field]))
-    return F.concat(F.array(field), F.col("answers")[field], F.col("comments")[field], of_replies)
-
-
-def _any_post(field: str, holds: Callable[[Column], Column]) -> Column:
-    return F.exists(of_every_post(field), holds)
-
-
-def _any_body(pattern: str) -> Column:
-    return _any_post("body_markdown", lambda body: body.rlike(pattern))
-
-
-def _has_math(sites: Collection[str], math_sites: Collection[str]) -> Column:
-    found = F.lit(False)
-    for delimiters, pattern in _FORMULAS.items():
-        using = [site for site in sites if delimiters_of(site, math_sites) is delimiters]
-        found |= F.col("site").isin(using) & _any_body(pattern)
-    return found
-
-
 def cases_of_thread(sites: Collection[str], math_sites: Collection[str]) -> Column:
     """The names of the cases that a row of `threads` is. `most-answers` is left to the picker."""
-    comments = F.concat("comments", F.flatten("answers.comments"))
-    eras = F.transform(of_every_post("creation_date"), lambda created: license_in_force(created))
-    is_later = F.zip_with(of_every_post("content_license"), eras, lambda now, then: now > then)
-    most_comments = F.greatest("comments_total", F.array_max("answers.comments_total"))
-    conditions = {
-        "hidden-comments": most_comments > COMMENTS_ON_A_PAGE,
-        "code": _any_body(_LINE_START + "```"),
-        "math": _has_math(sites, math_sites),
-        "table": _any_body(_LINE_START + r"\| ?:?-+:? ?\|"),
-        "deleted-user": _any_post("owner", lambda owner: owner["user_id"].isNull()),
-        "closed": F.col("is_closed"),
-        **{
-            name: F.array_contains(of_every_post("content_license"), case.label)
-            for name, case in CASES.items()
-            if case.label in LICENSES
-        },
-        "relicensed": F.array_contains(is_later, True),
-        "duplicate": F.col("closed_reason") == "duplicate",
-        "threaded-comments": F.exists(comments, lambda comment: comment["parent_comment_id"].isNotNull()),
-        "community-wiki": F.col("is_community_wiki") | F.array_contains("answers.is_community_wiki", True),
-        "image": _any_body(r"!\[[^\]\n]*\]\("),
-        "spoiler": _any_body("(?m)^>!"),
-        "unanswered": F.col("answers_total") == 0,
+    of_whole = {
         "partial": F.col("status") == "partial",
         RENDERS_DIFFERENTLY: F.col("fidelity.sample_failed") > 0,
     }
+    found = F.concat(F.flatten(cases_of_posts(sites, math_sites)["cases"]), _names_of(of_whole))
+    return F.array_intersect(F.lit(list(CASES)), found)
+
+
+def cases_of_posts(sites: Collection[str], math_sites: Collection[str]) -> Column:
+    """For the question, each answer and each comment of a row of `threads`: its `link` and its `cases`."""
+    comments = F.concat("comments", F.flatten("answers.comments"))
+    question = F.struct("link", "body_markdown", *_OF_EVERY_POST, "comments_total", "is_community_wiki")
+    posts = F.concat(
+        F.array(_facts(question, _of_question() | _of_commented(question))),
+        F.transform("answers", lambda answer: _facts(answer, _of_commented(answer))),
+        F.transform(comments, lambda c: _facts(c, {"threaded-comments": c["parent_comment_id"].isNotNull()})),
+    )
+
+    def with_cases(post: Column) -> Column:
+        of_prose = {name: post["prose"].rlike(pattern) for name, pattern in _IN_PROSE.items()}
+        of_prose["math"] = _has_math(post["prose"], sites, math_sites)
+        return F.struct(
+            post["link"].alias("link"), F.concat(post["cases"], _names_of(of_prose)).alias("cases")
+        )
+
+    return F.transform(posts, with_cases)
+
+
+def _of_question() -> dict[str, Column]:
+    return {
+        "closed": F.col("is_closed"),
+        "duplicate": F.col("closed_reason") == "duplicate",
+        "unanswered": F.col("answers_total") == 0,
+    }
+
+
+def _of_commented(post: Column) -> dict[str, Column]:
+    return {
+        "hidden-comments": post["comments_total"] > COMMENTS_ON_A_PAGE,
+        "community-wiki": post["is_community_wiki"],
+    }
+
+
+def _facts(post: Column, of_its_kind: dict[str, Column]) -> Column:
+    """A post's link, its text outside code, and the cases that do not depend on that text."""
+    conditions = of_its_kind | {
+        "code": post["body_markdown"].rlike(_FENCE),
+        "deleted-user": post["owner"]["user_id"].isNull() & (post["owner"]["display_name"] == DELETED_USER),
+        "relicensed": post["content_license"] > license_in_force(post["creation_date"]),
+        **{
+            name: post["content_license"] == case.label
+            for name, case in CASES.items()
+            if case.label in LICENSES
+        },
+    }
+    prose = F.regexp_replace(post["body_markdown"], _CODE, "")
+    return F.struct(post["link"].alias("link"), prose.alias("prose"), _names_of(conditions).alias("cases"))
+
+
+def _has_math(prose: Column, sites: Collection[str], math_sites: Collection[str]) -> Column:
+    found = F.lit(False)
+    for delimiters, pattern in _FORMULAS.items():
+        using = [site for site in sites if delimiters_of(site, math_sites) is delimiters]
+        found |= F.col("site").isin(using) & prose.rlike(pattern)
+    return found
+
+
+def _names_of(conditions: dict[str, Column]) -> Column:
     return F.array_compact(F.array(*(F.when(holds, name) for name, holds in conditions.items())))

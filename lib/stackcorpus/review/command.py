@@ -9,7 +9,7 @@ from stackcorpus.release.folder import check_out, manifest_in
 from stackcorpus.release.manifest import Manifest, as_json, listed_files
 from stackcorpus.release.summary import by_reason
 from stackcorpus.review.cases import CASES
-from stackcorpus.review.report import REPORT, case_counts, render_report
+from stackcorpus.review.report import REPORT, SAMPLED_FROM, case_counts, render_report
 from stackcorpus.review.sample import Sample, draw_sample
 from stackcorpus.review.settings import SampleSettings
 from stackcorpus.spark.boundary import frame_of
@@ -61,12 +61,13 @@ def run_sample(settings: SampleSettings) -> None:
     threads = frame_of(lake.spark, sample.threads, THREADS.schema).coalesce(1)
     for thread in sample.threads if settings.redact else ():
         redact(thread)  # For the report, which then shows no source for a post that has a mask.
-    publish_threads(lake, settings.model_copy(update=as_shipped), threads, extra_files)
+    shipping = settings.model_copy(update=as_shipped)
+    publish_threads(lake, shipping, threads, extra_files, extra_facts={SAMPLED_FROM: sample.lake})
 
-    corpus = sample.survey.total
-    held_back = by_reason(corpus.reasons("held_back", "questions")) or "none"
+    in_lake = sample.lake["ledger"]["questions"]
+    held_back = by_reason(in_lake["held_back"]) or "none"
     print(
-        f"Picked from {counted(corpus.shipped['questions'], 'thread')}; held back in the lake: {held_back}.",
+        f"Picked from {counted(in_lake['shipped'], 'thread')}; held back in the lake: {held_back}.",
         f"Hard cases: {', '.join(f'{name} ({n})' for name, n in case_counts(sample).items())}.",
         f"Review report: {settings.out}/{REPORT}",
         sep="\n",

@@ -3,7 +3,7 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from stackcorpus.review.cases import of_every_post
+from stackcorpus.quality.overview import LICENSES_OF
 
 # Each band of answers, and where it starts.
 SIZES = {"0": 0, "1": 1, "2": 2, "3–5": 3, "6–10": 6, "11–30": 11, "31+": 31}
@@ -15,7 +15,7 @@ def distributions(threads: DataFrame) -> DataFrame:
     labels = F.create_map(
         *(F.lit("year"), F.array(F.substring("creation_date", 1, 4))),
         *(F.lit("answers"), F.array(size)),
-        *(F.lit("license"), of_every_post("content_license")),
+        *(F.lit("license"), F.concat(*map(F.expr, LICENSES_OF.values()))),
     )
     charts = threads.select(F.explode(labels).alias("chart", "labels"))
     return charts.select("chart", F.explode("labels").alias("label")).groupBy("chart", "label").count()

@@ -13,6 +13,7 @@ from stackcorpus.quality.license_audit import audit_licenses, listing_only
 from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.quality.shrinkage import new_sizes, shrinkage_failures, site_sizes
 from stackcorpus.quality.validation import Validation, validate
+from stackcorpus.release.filters import site_reason
 from stackcorpus.stages.conversion_settings import conversion_settings
 from stackcorpus.stages.last_release import recorded_sizes, unrecorded_sizes
 from stackcorpus.stages.provenance import pinned_threads
@@ -52,5 +53,6 @@ def check_lake(
         return Checked(version, conversion, validation, [])
     recorded, now = measured.result()
     last = {**(unrecorded_sizes(out, version) if out else {}), **recorded}
+    validation.sites_released_before = len({site for site, _ in last if not site_reason(site, settings)})
     validation.failures[:0] = shrinkage_failures(last, now, settings)
     return Checked(version, conversion, validation, new_sizes(recorded, last, now, settings))

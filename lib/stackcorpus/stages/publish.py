@@ -34,6 +34,7 @@ def publish_threads(
     threads: DataFrame | None = None,
     extra_files: ExtraFiles | None = None,
     own_step: Step | None = None,
+    extra_facts: Manifest | None = None,
 ) -> Manifest:
     """Validate, write, read back, publish, and print the summary. --out is untouched unless the gate opens.
 
@@ -52,7 +53,7 @@ def publish_threads(
 
         with step("Writing the release") as result:
             manifest = _started_manifest(settings, checked, sources.result(), versions.result())
-            manifest |= changes_made(validation.shipping, settings, own_step)
+            manifest |= changes_made(validation.shipping, settings, own_step) | (extra_facts or {})
             manifest = _write(writer, manifest, validation, extra_files)
             result.append(counted(len(manifest["shards"]), "shard"))
         record_sizes(lake, checked.sizes)
@@ -90,7 +91,7 @@ def _write(
     files: dict[str, bytes | Iterable[bytes]] = {
         "README.md": thread_card(manifest),
         "schema.json": as_json(json_schema(collection.shape)),
-        **{f"quality/{name}": content for name, content in validation.files().items()},
+        **{f"quality/{name}": content for name, content in validation.files(manifest).items()},
         **(extra_files(manifest) if extra_files else {}),
     }
     return writer.publish(manifest, files)

@@ -29,4 +29,4 @@ def run_validate(settings: ValidateSettings) -> None:
         raise validation.refusal(page)
     ledger = validation.survey.total.ledger()
     print(f"{counted(ledger['questions']['shipped'], 'thread')} may ship.")
-    print("\n".join([*quality_lines(validation.figures()), *loss_lines(ledger), f"Data Docs: {page}"]))
+    print("\n".join([*quality_lines(validation.figures()), *loss_lines(ledger), f"Quality page: {page}"]))
