@@ -3,6 +3,7 @@ import gzip
 import hashlib
 import json
 import shutil
+from collections import Counter
 from itertools import islice
 
 import pytest
@@ -18,6 +19,7 @@ from stackcorpus.storage import Place
 from stackcorpus.views.command import run_views
 from stackcorpus.views.records import VIEWS
 from stackcorpus.views.settings import ViewsSettings
+from stackcorpus.views.writing import Written
 from support.stored import stored
 from support.views import (
     CONSENT,
@@ -286,6 +288,17 @@ def test_a_harmed_release_is_refused_and_earlier_views_stay(views, release, tmp_
     with pytest.raises(StackcorpusError, match=message):
         run_views(ViewsSettings(release=harmed, out=out, overwrite=True))
     assert digests(out) == digests(views)
+
+
+def test_a_release_that_is_replaced_meanwhile_gives_no_views(spark, tmp_path, monkeypatch):
+    def replace_it(*_):
+        write_release(release, [thread(2)], overwrite=True)
+        return Written([], Counter(), [])
+
+    release = write_release(tmp_path / "release", [thread(1)])
+    monkeypatch.setattr("stackcorpus.views.command.write_views", replace_it)
+    with pytest.raises(StackcorpusError, match="was replaced while"):
+        run_views(ViewsSettings(release=release, out=tmp_path / "views"))
 
 
 def test_wrong_usage(views, release, tmp_path):

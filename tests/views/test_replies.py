@@ -40,6 +40,9 @@ def reason(body, rules=RULES, site=SITE, **fields):
         ("@sample ist zu langsam.", "leans-on-thread"),
         (f"Do it as Will does. {TEXT}", "leans-on-thread"),
         (f"[Hier](https://{SITE}/a/2) steht es. {TEXT}", "leans-on-thread"),
+        (f"As Kim suggested: {TEXT}", "leans-on-thread"),
+        (f"{TEXT} The image below shows it.", "rests-on-image"),
+        (f"{TEXT} The steps are [here](https://example.com/).", "link-only"),
         ("You can also use `ls`.", "leans-on-thread"),
         (f"> My printer needs more paper\n\n{TEXT}", "leans-on-thread"),
         (f"Thanks to Kim for this. {TEXT}", "forum-talk"),
@@ -56,7 +59,7 @@ def test_what_does_not_stand_alone(body, expected):
     "body",
     [
         "Yes.",
-        f"{PASSAGE}, says {LINK}.",
+        f"{PASSAGE}, says [the manual](https://example.com/).",
         f"Use `ls -l`; see {LINK}.",
         f"By {LINK}, $x^2 = 2$.",
         f"Write `{IMAGE}`.",
@@ -73,6 +76,11 @@ def test_what_does_not_stand_alone(body, expected):
 )
 def test_what_stands_alone_in_any_language(body):
     assert reason(body) is None
+
+
+@pytest.mark.parametrize("body", ["Done, and live now.", f"I have merged the tags. {TEXT}"])
+def test_a_status_report_on_a_meta_site(body):
+    assert (reason(body, site=f"meta.{SITE}"), reason(body)) == ("status-report", None)
 
 
 def test_the_askers_own_answer():

@@ -44,7 +44,8 @@ _PLACEHOLDER = re.compile(
 )
 _URL = re.compile(r"https?://(?:[^\s()<>\[\]]|\([^\s()<>]*+\))+(?<![.,;:!?*\\])")
 _CANNED = re.compile(
-    r"(?:possible duplicate of|does this answer your question\?|possível duplicata de|posible duplicado de"
+    r"(?:possible duplicate(?: of|:)|does this answer your question\?|possível duplicata de"
+    r"|posible duplicado de"
     rf"|isso responde à sua pergunta\?|¿responde esto a tu pregunta\?"
     rf"|возможный дубликат вопроса:) {LABEL}{TARGET}\.?\Z"
     r"|this question is similar to: \[.*if you believe it.s different"

@@ -28,7 +28,7 @@ EDIT_NOTES = Phrases(
     (
         f"{_EDIT_WORDS} edit1 edit2 update1 update2 追",
         rf"(?:\A|\n|[.!?)] )[ >#*_(\[\\-]*(?:<su[bp]>)?(?:\w+ )?(?:{_EDIT_WORDS.replace(' ', '|')}|追記)"
-        r"(?:[ #*_]*\d{0,2}[ *_]*(?:[:：\n)]|\Z|\\\]|[-–—][ -]|\.\s)"
+        r"(?:[ #*_]*\d{0,2}[ *_]*(?:[:：\n)]|\Z|\\?\]|[-–—][ -]|\.\s)"
         r"|[ ,(]+(?:as of |on |in )?(?:\w+ )?\d[^\n:]{0,24}[:*\n)]"
         r"| (?:to (?:add|answer|clarify|reflect)|after|based on|in (?:response|light))\b)",
     ),
@@ -57,7 +57,7 @@ LEANING = Phrases(
     (
         "comment comments",
         r"\b(?:in|from|per|see|to|on|by|of) (?:the|a|my|his|her|their|other|one|some|this) comments?\b"
-        r"|comments? (?:above|below|by|from|under|section)\b|\bin comments|your comments?\b"
+        r"|comments? (?:above|below|by|from|under|section)\b|\bin comments|(?:your|my|see) comments?\b"
         r"|according \w+ comment"
         r"|(?:left|made|posted) a comment",
     ),
@@ -78,9 +78,21 @@ LEANING = Phrases(
     ),
     (
         "thread chat",
-        r"\bthis thread\b|\b(?:discussed|mentioned|said|discussion|conversation) in (?:the )?chat",
+        r"\bthis thread\b|chat conversation|\b(?:discussed|mentioned|said|discussion"
+        r"|conversation) in (?:the )?chat",
     ),
 )
+
+# Somebody is named as the source of a remark. This one needs the text's capitals.
+NAMED_REMARK = re.compile(
+    r"\b(?:[Aa]s|[Ll]ike|[Ww]hat) [A-Z][a-z]+ (?:has |already )?"
+    r"(?:said|(?:mention|suggest|point|remind|not|answer|comment)ed)\b"
+    r"|\b(?!That|This|Which|It|He|She|What)[A-Z][a-z]+ is right\b|agree with (?!you|th)[@A-Z]"
+)
+DEED = re.compile(r"\bi(?:['’]ve| have) (?:just |now )?\w+ed\b")
+MISSING_IMAGE = re.compile(r"(?:image|picture|screenshot|photo) (?:below|above)")
+# A link's label, or the words before it, when the author sends the reader there for the answer.
+POINTER = re.compile(r"\[(?:here|link|this[^\]]{0,12})\]\(|\bhere(?: is|['’]s) an? |\bhere:", re.IGNORECASE)
 
 # How an answer begins that only adds to those before it.
 ADDITION = re.compile(
@@ -91,14 +103,14 @@ ADDITION = re.compile(
 )
 
 FORUM_TALK = Phrases(
-    ("thanks thank", r"\bthanks(?! to (?:the|its|their|this|an?) )|\bthank you\b"),
+    ("thanks thank thx", r"\bthanks(?! to (?:the|its|their|this|an?) )|\b(?:thank|thx)\b"),
     ("credit kudos congrats congratulations", r"\b(?:credit|kudos) (?:goes )?to\b|\bcongrat"),
     ("agree disagree second 1", r"\A\W*(?:\+1\b|(?:\w+,? )?i (?:\w+ )?(?:agree|disagree|second)\b)"),
     (
         "vote upvote downvote voting upvoted downvoted",
         r"\b(?:please|my|me|i|i'm|users to) (?:\w+ )?(?:(?:up|down)-?vote|vote (?:up|down|in|for|on)"
         r"|voting to)"
-        r"|vote (?:for |on |up |down )?this (?:if|post)|\bupvote if",
+        r"|vote (?:for |on |up |down )?this (?:if|post)|\bupvote if|(?:\A|[.!] |\n)voting to close",
     ),
     ("accept mark", r"\b(?:accept|mark) (?:this|my|it as) (?:\w+ ){0,3}(?:answer|accepted|solved)"),
     ("comment", r"\b(?:to|can['’]?t|cannot|please|for a|as a|or a|than a|leave a) comment\b(?! out)"),
@@ -112,7 +124,10 @@ FORUM_TALK = Phrases(
         "solution answer myself",
         r"\bfound (?:the|a|my) (?:solution|answer) (?:for |by )?myself|answer(?:ing)? my own",
     ),
-    ("correct advise confirmation", r"\bcorrect me\b|please advise|confirmation would"),
+    (
+        "correct advise confirm confirmation",
+        r"\bcorrect me\b|please advise|any(?:one|body) (?:can )?confirm|confirmation would",
+    ),
     (
         "question post",
         r"\b(?:please|could you|can you) (?:\w+ )?(?:edit|update|clarify) (?:your|the) (?:question|post)",

@@ -5,13 +5,26 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from stackcorpus.model.record import Answer, Thread
+from stackcorpus.network.sites import is_meta
 from stackcorpus.network.urls import target_of
 from stackcorpus.release.collection import posts_of_thread
-from stackcorpus.views.phrases import ADDITION, EDIT_NOTES, FORUM_TALK, LEANING, SAYS
+from stackcorpus.views.phrases import (
+    ADDITION,
+    DEED,
+    EDIT_NOTES,
+    FORUM_TALK,
+    LEANING,
+    MISSING_IMAGE,
+    NAMED_REMARK,
+    POINTER,
+    SAYS,
+)
 from stackcorpus.views.prose import HIDDEN, LABEL, TARGET, prose_of
 from stackcorpus.views.words import words_of
 
+WORDS_ON_META = 10
 WORDS_BESIDE_LINKS = 20
+WORDS_BESIDE_A_POINTER = 70
 WORDS_FOR_AN_IMAGE = 40  # In a question. An answer with an image is never a reply.
 
 _IMAGE = re.compile(rf"!{LABEL}{TARGET}|<img\s[^<>]*+>")
@@ -41,10 +54,14 @@ def body_reason(body: str, site: str) -> str | None:
 
 
 def _is_link_only(prose: str) -> bool:
-    """Code and formulas always count as saying something."""
     rest, links = _LINK.subn(" ", prose)
-    is_short = len(rest) < 30 * WORDS_BESIDE_LINKS and len(words_of(rest)) < WORDS_BESIDE_LINKS
-    return links > 0 and is_short and HIDDEN not in rest
+    least = WORDS_BESIDE_A_POINTER if len(rest) < 1000 and POINTER.search(prose) else WORDS_BESIDE_LINKS
+    return links > 0 and _has_fewer_words(rest, least)
+
+
+def _has_fewer_words(prose: str, least: int) -> bool:
+    """Code and formulas always count as saying enough."""
+    return HIDDEN not in prose and len(words_of(prose[: 30 * least])) < least
 
 
 class ReplyJudge:
@@ -73,6 +90,8 @@ class ReplyJudge:
             yield "rests-on-image"
         elif has_links and _is_link_only(prose):
             yield "link-only"
+        elif MISSING_IMAGE.search(prose):
+            yield "rests-on-image"
         asker = self._thread["attribution"]
         if answer["attribution"] == asker and any(asker.values()):
             yield "by-asker"
@@ -85,6 +104,7 @@ class ReplyJudge:
         if (
             LEANING.are_in(lower, words)
             or _MENTION.search(own)
+            or NAMED_REMARK.search(own)
             or (answer["creation_date"] > self._first_answered and ADDITION.match(lower))
             or self._names_a_participant(own, words, answer)
             or self._quotes_someone_else(answer["body_markdown"])
@@ -93,6 +113,9 @@ class ReplyJudge:
             yield "leans-on-thread"
         if FORUM_TALK.are_in(lower, words):
             yield "forum-talk"
+        # "Done." and "I have merged the tags" are not for a model to say.
+        if is_meta(self._thread["site"]) and (DEED.search(lower) or _has_fewer_words(prose, WORDS_ON_META)):
+            yield "status-report"
         if prose.rstrip(" *_)").endswith("?") and not prose.rpartition("\n")[2].startswith(">"):
             yield "asks-back"
 

@@ -11,6 +11,7 @@ REPLIES = (
     "edit-note",
     "leans-on-thread",
     "forum-talk",
+    "status-report",
     "asks-back",
     "question-rests-on-image",
 )

@@ -16,13 +16,15 @@ _REDIRECT = re.compile(
 _ANYWHERE = (
     r"utm_\w+|(?:fb|g|d|msc|y|tt|tw)cli?d|msclkid|[gw]braid|gclsrc|srsltid|mc_[ce]id|igshid|_g[al]|_hs(?:enc"
     r"|mi)"
-    r"|mkt_tok|wt\.mc_id|ref_(?:src|url)|spm|aff(?:iliate)?_?id|irclickid"
+    r"|mkt_tok|wt\.mc_id|ref_(?:src|url)|referrer|spm|aff(?:iliate)?_?id|irclickid"
 )
 # Elsewhere these names may choose the content, as `ref` and `tag` do on GitHub.
 _ON_HOST = {
     r"amazon\.[a-z.]{2,6}": r"tag|ascsubtag|link(?:code|id)|camp|creative(?:asin)?|ref_?|qid|sr|p[df]_rd_\w+",
     r"(?:itunes|apps)\.apple\.com": r"at|ct|uo|partnerid|ign-mpt",
-    r"google\.[a-z.]{2,6}": r"ved|ei|usg|sa|sig2|sxsrf|uact|rlz|oq|aqs|gs_\w+|sclient|sourceid|bi[wh]|bav",
+    r"google\.[a-z.]{2,6}": r"source|ved|ei|usg|sa|sig2|sxsrf|uact|rlz|oq|aqs|gs_\w+|sclient|sourceid|bi[wh]"
+    r"|bav",
+    r"quora\.com": r"srid|share",
     r"youtube\.com|youtu\.be|spotify\.com": r"si|feature",
     r"stack(?:exchange|overflow)\.com|(?:superuser|serverfault|askubuntu)\.com|mathoverflow\.net": r"[lr]q",
 }
@@ -31,13 +33,17 @@ _TRACKERS_ON_HOST = [
     (re.compile(rf"https?://(?:[\w-]+\.)*(?:{host})/"), re.compile(f"{_ANYWHERE}|{names}"))
     for host, names in _ON_HOST.items()
 ]
+_ESCAPES = re.compile(r"\\|amp;")  # Markdown's, in a label that repeats its address, and HTML's.
+_MOST_REDIRECTS = 3
 _PARTS = re.compile(r"([^?#]*)\?([^#]*)(.*)")
 
 
 def without_redirect(url: str) -> str:
     if product := _AMAZON_AFFILIATE.fullmatch(url):
         return f"https://www.amazon.{product[1] or 'com'}/dp/{product[2]}"
-    while redirect := _REDIRECT.fullmatch(url):
+    for _ in range(_MOST_REDIRECTS):
+        if not (redirect := _REDIRECT.fullmatch(url)):
+            break
         # Quoted again, so that nothing in it can end the Markdown link.
         url = quote(unquote(redirect[1].replace("\\", "")), safe="%/:?#=&+,;@!~")
     return url
@@ -48,6 +54,5 @@ def without_tracking(url: str) -> str:
         return url
     tracker = next((names for host, names in _TRACKERS_ON_HOST if host.match(url)), _TRACKER)
     pairs = parts[2].split("&")
-    # A link's label repeats its address with Markdown's escapes.
-    kept = [pair for pair in pairs if not tracker.fullmatch(pair.partition("=")[0].replace("\\", "").lower())]
+    kept = [pair for pair in pairs if not tracker.fullmatch(_ESCAPES.sub("", pair.partition("=")[0]).lower())]
     return url if kept == pairs else parts[1] + ("?" if kept else "") + "&".join(kept) + parts[3]
