@@ -21,7 +21,6 @@ from stackcorpus.network.sites import RENAMED
 FORMAT_VERSION = 2
 RENAMED_SINCE_FORMAT_1 = {name: RENAMED[name] for name in ("materials", "br")}
 _FORMAT_PROPERTY = "stackcorpus.format"
-FORMAT_STAMP = {_FORMAT_PROPERTY: str(FORMAT_VERSION)}
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,16 @@ class Table:
     name: str
     schema: pa.Schema
     keys: Sequence[str] = ()  # The only columns on which Delta keeps statistics.
+    has_deletion_vectors: bool = False  # Deleting a few large rows then marks them, and rewrites no file.
 
     @property
     def properties(self) -> dict[str, str]:
-        if self.keys:
-            return FORMAT_STAMP | {"delta.dataSkippingStatsColumns": ",".join(self.keys)}
-        return FORMAT_STAMP | {"delta.dataSkippingNumIndexedCols": "0"}
+        statistics = {"StatsColumns": ",".join(self.keys)} if self.keys else {"NumIndexedCols": "0"}
+        return {
+            _FORMAT_PROPERTY: str(FORMAT_VERSION),
+            **{f"delta.dataSkipping{name}": value for name, value in statistics.items()},
+            **({"delta.enableDeletionVectors": "true"} if self.has_deletion_vectors else {}),
+        }
 
     def stored_format(self, lake: str, stored_properties: Mapping[str, str]) -> int:
         """Refuses a stranger's table, and one that a later stackcorpus wrote."""
@@ -91,7 +94,12 @@ class LockRow:
 POST_SCHEMA = arrow_schema(Origin, Post)  # What every source gives to `convert`.
 RECORD_SCHEMA = arrow_schema(Thread)
 
-RAW_PAGES = Table("raw_pages", arrow_schema(Capture), keys=("batch_id", "site", "kind", "outcome"))
+RAW_PAGES = Table(
+    "raw_pages",
+    arrow_schema(Capture),
+    keys=("batch_id", "site", "kind", "outcome"),
+    has_deletion_vectors=True,
+)
 POSTS = Table("posts", arrow_schema(Origin, Post, Parsed, Converted), keys=("batch_id",))
 THREADS = Table("threads", arrow_schema(Thread, Account, Assembled), keys=("site", "question_id"))
 FORGOTTEN = Table("forgotten", arrow_schema(ForgetRequest))

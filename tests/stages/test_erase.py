@@ -133,4 +133,4 @@ def test_ten_builds_keep_two_copies_of_the_threads_and_clean_frees_the_rest(lake
     print(stackcorpus("clean", "--lake", lake.location), first, lake_size(lake))
     assert lake_size(lake).stored < 1.1 * first
     assert "would free 0 bytes" in stackcorpus("status", "--lake", lake.location)
-    assert "Assembling" not in stackcorpus(*build[:-1])
+    assert "Assembling threads: nothing has changed" in stackcorpus(*build[:-1])

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from stackcorpus import tables
 from stackcorpus.spark.boundary import frame_of
-from stackcorpus.stages.assemble import threads_version
+from stackcorpus.stages.site_versions import SiteVersions
 
 SITE = "stackoverflow.com"
 OTHER_SITE = "math.stackexchange.com"
@@ -103,5 +103,5 @@ def shipped(out):
 
 def store_as_current(lake, rows):
     """As if `assemble` had just made them."""
-    stamp = {"assembler_version": threads_version(lake)}
+    stamp = {"assembler_version": SiteVersions(lake).of(SITE)}
     lake.overwrite(tables.THREADS, frame(lake.spark, [each | stamp for each in rows]))

@@ -4,6 +4,8 @@ Whatever a post needs from other rows is first gathered, without any body, into 
 The bodies are then shuffled once, to meet it.
 """
 
+from collections.abc import Collection
+
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
@@ -19,9 +21,10 @@ _POST = ["post_id", "batch_id"]  # The id first, since Spark sorts by a prefix o
 _EVENT = ("creation_date", "id", "type_id", "user_id", "revision", "detail", "originals")
 
 
-def dump_sizes(lake: Lake) -> dict[str, int]:
+def dump_sizes(lake: Lake, sites: Collection[str] = ()) -> dict[str, int]:
     """For the batch of each site's current dump, how many rows `dump_posts` gives."""
-    current = (dumps.current for dumps in by_site(stored_tables(lake)).values() if dumps.current)
+    stored = (table for table in stored_tables(lake) if not sites or table.site in sites)
+    current = (dumps.current for dumps in by_site(stored).values() if dumps.current)
     sizes = {dump["Posts"].batch_id: sum(table.posts for table in dump.values()) for dump in current}
     return {batch_id: size for batch_id, size in sizes.items() if size}
 

@@ -19,7 +19,6 @@ from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
 from stackcorpus.spark.session import is_on_this_machine, sees_our_path, spark_session
 from stackcorpus.storage import Place
 from stackcorpus.tables import (
-    FORMAT_STAMP,
     FORMAT_VERSION,
     RAW_DUMPS,
     RAW_PAGES,
@@ -138,24 +137,16 @@ class Lake:
     def detail(self, table: Table) -> Any:
         return self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
 
-    def last_change(self, table: Table) -> int | None:
-        """The last version that changed the rows. Compacting a table or freeing its files does not."""
-        return int(self._last_change(table).version) if self.exists(table) else None
-
     def last_edit(self, table: Table) -> str | None:
         """Names the table's last change of rows, unless `append` or `overwrite` made it."""
         if not self.exists(table) or self.is_of_an_older_format(table):
             return None
-        last = self._last_change(table)
-        is_edit = last.changes_rows and last.userMetadata != SIGNATURE["userMetadata"]
-        return f"{last.operation} in version {last.version}" if is_edit else None
-
-    def _last_change(self, table: Table) -> Any:
-        """Its entry in the history. If there is none, the oldest entry stands in."""
         history = self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}")
-        changes_rows = (F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS)
-        rank = F.when(changes_rows, F.col("version")).otherwise(-F.col("version"))
-        return history.withColumn("changes_rows", changes_rows).orderBy(rank.desc()).first()
+        changes = history.where((F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS))
+        last = changes.orderBy(F.desc("version")).first()
+        if last is None or last.userMetadata == SIGNATURE["userMetadata"]:
+            return None
+        return f"{last.operation} in version {last.version}"
 
     def append(self, table: Table, rows: Rows) -> None:
         self._write(table, rows, "append")
@@ -170,6 +161,16 @@ class Lake:
     def overwrite(self, table: Table, rows: Rows, where: str | None = None) -> None:
         """Replace the table, or the rows that fit a SQL condition, in one commit."""
         self._write(table, rows, "overwrite", where)
+
+    def replace(self, table: Table, rows: Rows, where: str, *, has_old: bool, has_others: bool) -> None:
+        """Put `rows` in the place of those that fit `where`, by the cheapest write that does it."""
+        if not has_others:
+            self.overwrite(table, rows)
+        elif has_old:
+            self.overwrite(table, rows, where)
+        else:
+            self.append(table, rows)
+            self.compact_if_fragmented(table)
 
     def delete(self, table: Table, where: str) -> None:
         if self.exists(table):
@@ -200,7 +201,6 @@ class Lake:
 
     def update_matching(self, table: Table, rows: DataFrame, keys: Sequence[str]) -> int:
         """Give the stored rows with these keys the other columns of `rows`. Returns how many changed."""
-        self._upgrade(table)
         values = [column for column in rows.columns if column not in keys]
         same_keys, same_values = (
             " AND ".join(f"stored.{c} <=> given.{c}" for c in some) for some in (keys, values)
@@ -209,6 +209,7 @@ class Lake:
         return self._merge(table, rows, same_keys, f"AND NOT ({same_values}) THEN UPDATE SET {assignments}")
 
     def _merge(self, table: Table, rows: DataFrame, on: str, action: str) -> int:
+        self._upgrade(table)
         view = f"given_{uuid.uuid4().hex}"
         rows.hint("broadcast").createTempView(view)
         try:
@@ -280,7 +281,7 @@ class Lake:
                 self.spark.sql(
                     f"UPDATE {self.sql_name(table)} SET {values} WHERE site != {renaming['site']}"
                 ).collect()
-            self.set_properties(table, FORMAT_STAMP)
+            self.set_properties(table, table.properties)
             self._formats[table.name] = FORMAT_VERSION
 
     def _create(self, table: Table, rows: DataFrame) -> None:

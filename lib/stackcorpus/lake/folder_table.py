@@ -29,6 +29,7 @@ from stackcorpus.tables import FORMAT_VERSION, Table
 _BY_RENAMING = {"allow_unsafe_rename": "true"}
 _DECORATION = re.compile(r"\x1b\[[0-9;]*m|↳")  # deltalake draws the chain of causes in colour.
 _PLAIN_WRITER_VERSION = 2
+_WITH_DELETION_VECTORS = {"appendOnly", "invariants", "deletionVectors"}
 _FILES = arrow_schema(DataFile)
 
 
@@ -43,10 +44,15 @@ class FolderTable:
 
     def is_plain(self) -> bool:
         """False if Spark must upgrade it first, or if it has partitions or a further Delta feature."""
-        return self._stored is None or (
+        if self._stored is None:
+            return True
+        protocol = self._stored.protocol()
+        features = protocol.writer_features or ()
+        only_marks_rows = self._table.has_deletion_vectors and set(features) == _WITH_DELETION_VECTORS
+        return (
             self._format == FORMAT_VERSION
             and {column.name for column in self._stored.schema().fields} >= set(self._table.schema.names)
-            and self._stored.protocol().min_writer_version <= _PLAIN_WRITER_VERSION
+            and (protocol.min_writer_version <= _PLAIN_WRITER_VERSION or only_marks_rows)
             and not self._stored.metadata().partition_columns
         )
 

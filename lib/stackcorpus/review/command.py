@@ -38,7 +38,7 @@ def run_sample(settings: SampleSettings) -> None:
         )
     check_out(settings)
     lake = open_lake(settings)
-    update_threads(lake, settings)
+    update_threads(lake, settings, settings.site)
     settings = settings.model_copy(update=dict(conversion_settings(lake)))
     with step("Picking threads"):
         sample = draw_sample(lake, settings)

@@ -4,20 +4,12 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from stackcorpus.lake import Lake
 from stackcorpus.lake.forgotten import read_requests
-from stackcorpus.lake.locking import holding
-from stackcorpus.lake.upkeep import free_earlier_versions
-from stackcorpus.progress import step
 from stackcorpus.spark.boundary import Mapped
-from stackcorpus.stages.conversion_settings import conversion_settings
-from stackcorpus.stages.fingerprints import assembler_version, fingerprint
-from stackcorpus.stages.license import with_license
 from stackcorpus.stages.parse import holds_posts, is_an_input
-from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES, THREADS
 from stackcorpus.threads.arrow_assembly import SCHEMA, assemble_batches
 from stackcorpus.threads.forgetting import Requests
 
@@ -33,13 +25,17 @@ def assemble(
     math_sites: Collection[str] = (),
 ) -> DataFrame:
     """`posts` have their Markdown and licence. Those from pages count only while `raw_pages` has the page."""
-    return _assembling(posts, raw_pages, forgotten, math_sites).frame()
-
-
-def _assembling(
-    posts: DataFrame, raw_pages: DataFrame | None, forgotten: DataFrame | None, math_sites: Collection[str]
-) -> Mapped:
     requests = Requests() if forgotten is None else read_requests(forgotten, posts, math_sites)
+    return assembling(posts, raw_pages, requests).frame()
+
+
+def is_assembled() -> Column:
+    """The rows of `raw_pages` that assembly reads."""
+    is_tombstone = (F.col("outcome") == "gone") & (F.col("kind") == "question")
+    return holds_posts() | is_tombstone | (F.col("outcome") == "unreadable")
+
+
+def assembling(posts: DataFrame, raw_pages: DataFrame | None, requests: Requests) -> Mapped:
     rows = posts.where(is_an_input()).drop(*_NOT_IN_THE_RECORD)
     if raw_pages is not None:
         rows = _with_captures(rows, raw_pages)
@@ -50,16 +46,8 @@ def _assembling(
     return Mapped(grouped, partial(assemble_batches, requests=requests), SCHEMA)
 
 
-def threads_version(lake: Lake) -> str:
-    """Changes with the code, and with every table that assembly reads."""
-    return fingerprint(
-        assembler_version(), [lake.last_change(table) for table in (POSTS, RAW_PAGES, FORGOTTEN)]
-    )
-
-
 def _with_captures(posts: DataFrame, raw_pages: DataFrame) -> DataFrame:
-    is_tombstone = (F.col("outcome") == "gone") & (F.col("kind") == "question")
-    captures = raw_pages.where(holds_posts() | is_tombstone | (F.col("outcome") == "unreadable")).select(
+    captures = raw_pages.where(is_assembled()).select(
         *("url", "site", "question_id", "post_id", "capture_id", "generation", "outcome"),
         F.when(F.col("outcome") == "unreadable", F.col("problem")).alias("problem"),
         F.col("kind").alias("page_kind"),
@@ -125,13 +113,3 @@ def _with_questions_of(lists: DataFrame, rows: DataFrame) -> DataFrame:
     return rows.where(~unplaced).unionByName(
         placed.withColumn("question_id", F.col("found_id")).drop("found_id")
     )
-
-
-def write_threads(lake: Lake) -> None:
-    with holding(lake, "assemble"), step("Assembling threads"):
-        version = threads_version(lake)  # Before reading, so that a change meanwhile leaves the result stale.
-        raw_pages, forgotten = (lake.read(t) if lake.exists(t) else None for t in (RAW_PAGES, FORGOTTEN))
-        math_sites = conversion_settings(lake).math_sites
-        threads = _assembling(with_license(lake.read(POSTS)), raw_pages, forgotten, math_sites)
-        free_earlier_versions(lake, THREADS)  # The threads that are being replaced stay, to compare with.
-        lake.overwrite(THREADS, [threads.shaped_as(THREADS.schema, assembler_version=version)])

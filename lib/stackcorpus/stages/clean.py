@@ -12,9 +12,9 @@ from stackcorpus.lake.upkeep import (
     stored_tables,
 )
 from stackcorpus.progress import step
-from stackcorpus.stages.assemble import write_threads
 from stackcorpus.stages.erase import erase
 from stackcorpus.stages.settings import CleanSettings, ConversionSettings
+from stackcorpus.stages.site_versions import write_threads
 from stackcorpus.stages.update import update_posts
 from stackcorpus.tables import PREPARED, THREADS
 
@@ -52,7 +52,7 @@ def _erase(lake: Lake) -> None:
     with step("Erasing") as result:
         result.append(erase(lake))
     if lake.exists(THREADS):
-        write_threads(lake)
+        write_threads(lake, full=True)
     if lake.folder:
         report = lake.folder / "quality"  # It lists links. The next `validate` writes it again.
         for name in report.files():

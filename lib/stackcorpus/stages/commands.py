@@ -1,5 +1,6 @@
 """Each stage as a job, and `build`, which chains them in one process."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pyspark.sql import functions as F
@@ -10,7 +11,7 @@ from stackcorpus.progress import counted, step
 from stackcorpus.quality.license_audit import audit_licenses, audit_lines, listing_only
 from stackcorpus.release.folder import check_out
 from stackcorpus.settings import LakeSettings
-from stackcorpus.stages.assemble import assemble, write_threads
+from stackcorpus.stages.assemble import assemble
 from stackcorpus.stages.freshness import require_current_posts, threads_are_current
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.own_step import Step
@@ -21,6 +22,7 @@ from stackcorpus.stages.settings import (
     ParseSettings,
     TransformSettings,
 )
+from stackcorpus.stages.site_versions import write_threads
 from stackcorpus.stages.status import thread_lines
 from stackcorpus.stages.update import posts_are_current, update_posts
 from stackcorpus.stages.validate import loading_checks
@@ -32,25 +34,26 @@ def run_build(settings: BuildSettings, own_step: Step | None = None) -> None:
     lake = open_lake(settings)
     with holding(lake, "build"):
         with loading_checks():
-            _update_threads(lake, settings)
+            _update_threads(lake, settings, settings.site)
 
         from stackcorpus.stages.publish import publish_threads
 
         publish_threads(lake, settings, own_step=own_step)
 
 
-def update_threads(lake: Lake, settings: TransformSettings | None = None) -> None:
+def update_threads(
+    lake: Lake, settings: TransformSettings | None = None, sites: Collection[str] = ()
+) -> None:
     """Parse, convert and assemble what is new or stale. A lake that is current is not written to."""
     settings = settings or TransformSettings()
-    if settings.full or not (posts_are_current(lake, settings) and threads_are_current(lake)):
+    if settings.full or not (posts_are_current(lake, settings, sites) and threads_are_current(lake, sites)):
         with holding(lake, "build"):
-            _update_threads(lake, settings)
+            _update_threads(lake, settings, sites)
 
 
-def _update_threads(lake: Lake, settings: TransformSettings) -> None:
-    _update_posts(lake, settings, parse_all=settings.full)
-    if settings.full or not threads_are_current(lake):
-        write_threads(lake)
+def _update_threads(lake: Lake, settings: TransformSettings, sites: Collection[str]) -> None:
+    _update_posts(lake, settings, sites, parse_all=settings.full)
+    write_threads(lake, sites, full=settings.full)
 
 
 def run_parse(settings: ParseSettings) -> None:
@@ -87,10 +90,12 @@ def _audit_without_forgotten(lake: Lake) -> dict[str, Any]:
 def run_assemble(settings: LakeSettings) -> None:
     lake = open_lake(settings)
     require_current_posts(lake)
-    write_threads(lake)
+    write_threads(lake, full=True)
     print("\n".join(thread_lines(lake)))
 
 
-def _update_posts(lake: Lake, settings: TransformSettings | None, **redo: bool) -> None:
+def _update_posts(
+    lake: Lake, settings: TransformSettings | None, sites: Collection[str] = (), **redo: bool
+) -> None:
     with step("Parsing and converting" if settings else "Parsing") as result:
-        result.append(str(update_posts(lake, settings, **redo)))
+        result.append(str(update_posts(lake, settings, sites, **redo)))

@@ -13,7 +13,7 @@ def run_export(settings: ExportSettings, own_step: Step | None = None) -> None:
     check_out(settings)
     lake = open_lake(settings)
     with loading_checks():
-        require_current_threads(lake)
+        require_current_threads(lake, settings.site)
 
     from stackcorpus.stages.publish import publish_threads
 

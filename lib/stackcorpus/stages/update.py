@@ -40,17 +40,26 @@ class Batches:
     pages: dict[str, int]
     dumps: dict[str, int]
     stored: dict[str, Stored]
+    has_others: bool = False  # Whether batches of other sites were left out.
 
     @classmethod
-    def of(cls, lake: Lake) -> "Batches":
+    def of(cls, lake: Lake, sites: Collection[str] = ()) -> "Batches":
+        """With `sites`, only the batches that have something of one of them."""
+        measures = F.count("*"), F.bool_or(F.col("site").isin(*sites) if sites else F.lit(True))
         pages, stored = [], []
         if lake.exists(RAW_PAGES):
-            pages = lake.read(RAW_PAGES).where(holds_posts()).groupBy("batch_id").count().collect()
+            pages = lake.read(RAW_PAGES).where(holds_posts()).groupBy("batch_id").agg(*measures).collect()
         if lake.exists(POSTS):
-            stored = (
-                lake.read(POSTS).groupBy("batch_id", "parser_version", "converter_version").count().collect()
-            )
-        return cls(dict(pages), dump_sizes(lake), {name: Stored(*rest) for name, *rest in stored})
+            by_version = lake.read(POSTS).groupBy("batch_id", "parser_version", "converter_version")
+            stored = by_version.agg(*measures).collect()
+        dumps = dump_sizes(lake, sites)
+        chosen = {name for name, *_, is_chosen in (*pages, *stored) if is_chosen} | dumps.keys()
+        return cls(
+            {name: size for name, size, _ in pages if name in chosen},
+            dumps,
+            {name: Stored(*rest) for name, *rest, _ in stored if name in chosen},
+            any(name not in chosen for name, *_ in (*pages, *stored)),
+        )
 
     @property
     def wanted(self) -> dict[str, str]:
@@ -91,21 +100,29 @@ class Redone:
         return ", ".join(done) or "nothing has changed"
 
 
-def posts_are_current(lake: Lake, given: ConversionSettings | None = None) -> bool:
-    return Batches.of(lake).are_converted_with(chosen_settings(lake, given or ConversionSettings()))
+def posts_are_current(
+    lake: Lake, given: ConversionSettings | None = None, sites: Collection[str] = ()
+) -> bool:
+    return Batches.of(lake, sites).are_converted_with(chosen_settings(lake, given or ConversionSettings()))
 
 
 def update_posts(
-    lake: Lake, given: ConversionSettings | None, *, parse_all: bool = False, convert_all: bool = False
+    lake: Lake,
+    given: ConversionSettings | None,
+    sites: Collection[str] = (),
+    *,
+    parse_all: bool = False,
+    convert_all: bool = False,
 ) -> Redone:
     """Without `given` it only parses, and new posts have no Markdown yet."""
     with holding(lake, "convert" if given else "parse"):
         settings = remember(lake, given or ConversionSettings())
-        return _update(lake, settings if given else None, parse_all, convert_all)
+        return _update(lake, Batches.of(lake, sites), settings if given else None, parse_all, convert_all)
 
 
-def _update(lake: Lake, settings: ConversionSettings | None, parse_all: bool, convert_all: bool) -> Redone:
-    batches = Batches.of(lake)
+def _update(
+    lake: Lake, batches: Batches, settings: ConversionSettings | None, parse_all: bool, convert_all: bool
+) -> Redone:
     parsed = {} if parse_all else batches.parsed()
     version = _conversion_version(settings) if settings else None
     redone = Redone(
@@ -129,14 +146,9 @@ def _update(lake: Lake, settings: ConversionSettings | None, parse_all: bool, co
         mapped.shaped_as(POSTS.schema, parser_version=parser, converter_version=version)
         for mapped, parser in _new_posts(lake, batches, redone, converter)
     ]
-    if not kept:
-        lake.overwrite(POSTS, posts)
-    elif replaced:
-        names = ", ".join(map(sql_text, sorted(replaced | redone.sizes.keys())))
-        lake.overwrite(POSTS, posts, where=f"batch_id IN ({names})")
-    else:
-        lake.append(POSTS, posts)
-        lake.compact_if_fragmented(POSTS)
+    names = ", ".join(map(sql_text, sorted(replaced | redone.sizes.keys())))
+    has_others = bool(kept) or batches.has_others
+    lake.replace(POSTS, posts, f"batch_id IN ({names})", has_old=bool(replaced), has_others=has_others)
     return redone
 
 
@@ -149,14 +161,25 @@ def _new_posts(
 ) -> Iterator[tuple[Mapped, str]]:
     """Each kind of work, with the version of the parser that its posts are from."""
     if redone.pages:
-        yield parsing(_only(lake.read(RAW_PAGES), redone.pages, batches.pages), converter), parser_version()
+        yield (
+            parsing(
+                _only(lake.read(RAW_PAGES), redone.pages, () if batches.has_others else batches.pages),
+                converter,
+            ),
+            parser_version(),
+        )
     if redone.dumps:
         posts = dump_posts(_only(lake.read(RAW_DUMPS), redone.dumps))
         mapped = converting(posts, converter) if converter else Mapped(posts, iter, POST_SCHEMA)
         yield mapped, dump_reader_version()
     for source, parser in ((batches.pages, parser_version()), (batches.dumps, dump_reader_version())):
         if converter and (names := redone.reconverted.keys() & source.keys()):
-            yield converting(_only(lake.read(POSTS), names, batches.stored), converter), parser
+            yield (
+                converting(
+                    _only(lake.read(POSTS), names, () if batches.has_others else batches.stored), converter
+                ),
+                parser,
+            )
 
 
 def _only(rows: DataFrame, names: Collection[str], among: Collection[str] = ()) -> DataFrame:

@@ -18,7 +18,7 @@ def loading_checks() -> AbstractContextManager[None]:
 def run_validate(settings: ValidateSettings) -> None:
     lake = open_lake(settings)
     with loading_checks():
-        require_current_threads(lake)
+        require_current_threads(lake, settings.site)
 
     from stackcorpus.stages.checking import check_lake
 

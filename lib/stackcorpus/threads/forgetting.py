@@ -80,6 +80,17 @@ class Requests:
     def of(self, site: str) -> Forgotten:
         return self.sites.get(site) or Forgotten(delimiters_of(site, self.math_sites))
 
+    def summary(self) -> list[object]:
+        """Equal for equal requests, in whatever order they were added."""
+        return [
+            (
+                site,
+                *map(sorted, (of.posts, of.comments, of.authors)),
+                sorted((u, sorted(d)) for u, d in of.names.items()),
+            )
+            for site, of in sorted(self.sites.items())
+        ]
+
     def has(self, site: str | None, kind: str, item: int) -> bool:
         """`kind` is a word of an address or of the markup, such as `q`, `users` or `answer`."""
         if (forgotten := self.sites.get(site or "")) is None:
