@@ -130,3 +130,13 @@ def test_digests_keep_a_name_out_that_the_lake_no_longer_has(name):
     digests = set(map(digest_of, spellings_of(name)))
     assert shipped({"user_id": 8, "author_name": None}, digests) == expected
     assert shipped({"user_id": None, "author_name": "user8"}, digests) == expected
+
+
+def test_a_name_goes_from_the_title_too():
+    forgotten = Forgotten()
+    forgotten.add("user", 8)
+    rows = [
+        question(answers=1) | {"title": "Is Sample Helper right?"},
+        answer(2, user_id=8, author_name="Sample Helper"),
+    ]
+    assert assemble_thread(rows, forgotten)["title"] == "Is [deleted] right?"

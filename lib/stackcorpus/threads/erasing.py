@@ -39,7 +39,9 @@ def erased_posts(thread: list[Row], requests: Requests) -> Iterator[Row]:
     ]
     remove_names(as_shipped, forgotten)
     for post, shipped in zip(posts, as_shipped, strict=True):
-        erased = dict(post)
+        erased = post | {"title": shipped["title"]}
+        if erased != post:
+            erased["erasure"] = post["erasure"] or "name"
         if forgotten.user_of(post) in forgotten.names:
             erased |= {"erasure": post["erasure"] or "name"} | _UNSIGNED
         if id(post) in covered:

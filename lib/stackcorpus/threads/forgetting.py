@@ -11,7 +11,7 @@ from stackcorpus.threads.links import PATH, without_links
 from stackcorpus.threads.names import digest_of, spellings_in, spellings_of, without_names
 from stackcorpus.threads.versions import Version
 
-CHANGED_COLUMNS = ("user_id", "author_name", "reputation", "body_markdown", "parent_comment_id")
+CHANGED_COLUMNS = ("user_id", "author_name", "reputation", "title", "body_markdown", "parent_comment_id")
 READ_COLUMNS = (*CHANGED_COLUMNS, "erasure", "is_community_wiki")
 _DELETED_ACCOUNT = re.compile(r"user([0-9]{1,18})")  # How the site signs the posts of a deleted account.
 
@@ -135,6 +135,8 @@ def remove_names(posts: list[Row], forgotten: Forgotten) -> None:
             digests |= forgotten.names[user]
             post.update(user_id=None, author_name=None, reputation=None)
     for post in posts if spellings or digests else ():
-        if body := post["body_markdown"]:
-            found = spellings | spellings_in(body, digests)
-            post["body_markdown"] = without_names(body, forgotten.delimiters, found)
+        for column in ("title", "body_markdown"):
+            if text := post[column]:
+                post[column] = without_names(
+                    text, forgotten.delimiters, spellings | spellings_in(text, digests)
+                )
