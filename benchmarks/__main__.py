@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.dumps import SOURCE, write_dump, write_later_dump
-from benchmarks.measure import Cost, command, measure, program, ratio, submitted
+from benchmarks.dumps import SOURCE, packed, write_dump, write_later_dump
+from benchmarks.measure import BIN, Cost, command, measure, program, ratio, submitted
 from benchmarks.pages import write_pages
 
 BASELINE_PAGES = 1200
 SITES = 360
+SMALL_SITE = "chess.meta.stackexchange.com.7z"
 # One site's pages are all copies of a deleted user's question, which the gate would take for a redesign.
 PAGE_OPTIONS = ("--include-partial", "--allow-empty-field", "owner")
 
@@ -84,17 +85,25 @@ def pages(bench: Bench) -> None:
     baseline = partial(
         program, f"BeautifulSoup and markdownify, {timed:,} pages", "usual_pages", folder, timed
     )
-    command(f"import {count:,} pages", "import", "--lake", bench.fresh("lake"), folder)
+    imported = command(f"import {count:,} pages", "import", "--lake", bench.fresh("lake"), folder)
     # Before and after, since a shared machine's speed drifts.
     before, full, after = baseline(), bench.build("build", "release", *PAGE_OPTIONS), baseline()
     usual_rate = 2 * timed / (before + after).wall
-    ratio("pages a second / the baseline's", count / full.wall / usual_rate, "at least 10")
+    ratio("pages a second / the baseline's", count / full.wall / usual_rate, "at least 12")
+    ratio("the same, with the import", count / (imported + full).wall / usual_rate, "at least 8")
+    stored = _bytes_in(bench.scratch / "lake/raw_pages")
     command("import 1% of them again, changed", "import", "--lake", bench.scratch / "lake", changed)
+    written = _bytes_in(bench.scratch / "lake/raw_pages") - stored
+    ratio("bytes that it wrote / the table's", written / stored, "at most 0.05")
     again = bench.build("build", "again", *PAGE_OPTIONS)
     redone = bench.build("build --full", "release", *PAGE_OPTIONS, "--full")
-    ratio("build after 1% changed / --full", again.wall / redone.wall, "at most 0.5")
+    ratio("build after 1% changed / --full", again.wall / redone.wall, "at most 0.4")
     same = _shards(bench.scratch / "again") == _shards(bench.scratch / "release")
     print(f"  => the same shards: {same}")
+
+
+def _bytes_in(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 def _shards(release: Path) -> dict[Path, int]:
@@ -102,16 +111,42 @@ def _shards(release: Path) -> dict[Path, int]:
 
 
 def dumps(bench: Bench) -> None:
-    """A large dump beside the yardstick, a tenth of it, its views and a delivery."""
+    """A large archive beside the yardstick, a tenth of it, its views, one more site and a delivery."""
     copies = bench.size(300)
-    tenth = sum(bench.import_and_build("a tenth", bench.dump(max(1, copies // 10))), Cost(0, 0, 0))
+    tenth = sum(bench.import_and_build("a tenth", packed(bench.dump(max(1, copies // 10)))), Cost(0, 0, 0))
     yardstick = program("yardstick", "yardstick", bench.dump(copies) / "Posts.xml")
-    imported, built = bench.import_and_build(f"{copies} copies", bench.dump(copies))
-    ratio("import and build / yardstick", (imported + built).wall / yardstick.wall, "at most 1.25")
+    imported, built = bench.import_and_build(f"{copies} copies", packed(bench.dump(copies)))
+    ratio("import and build / yardstick", (imported + built).wall / yardstick.wall, "at most 1")
     ratio("ten times the input / a tenth", (imported + built).wall / tenth.wall, "at most 11")
     views = command("views", "views", bench.scratch / "release", "--out", bench.fresh("views"))
     ratio("views / build", views.wall / built.wall, "at most 1")
+    _one_more_site(bench)
     _delivery(bench, copies)
+
+
+def _one_more_site(bench: Bench) -> None:
+    def add_it(name: str, lake: Path, out: Path) -> Cost:
+        imported = command(f"import {name}", "import", "--lake", lake, bench.real_data / "dumps" / SMALL_SITE)
+        return imported + command(f"build {name}", "build", "--lake", lake, "--out", out, "--overwrite")
+
+    alone = add_it("a small site alone", bench.fresh("small-lake"), bench.fresh("small-release"))
+    grown = shutil.copytree(bench.scratch / "release", bench.fresh("grown"), copy_function=os.link)
+    added = add_it("it beside the large one", bench.scratch / "lake", grown)
+    ratio("one more site / that site alone", added.wall / alone.wall, "at most 1.5")
+
+
+def archives(bench: Bench) -> None:
+    """One archive beside 7-Zip and the import of its XML, and beside itself on one core."""
+    dump = bench.dump(bench.size(100))
+    unpacked = command("import the XML", "import", "--lake", bench.fresh("lake"), dump)
+    for codec in ("LZMA2", "BZip2"):
+        archive = packed(dump, codec)
+        usual = measure(f"7zz x, {codec}", ["7zz", "x", f"-o{bench.fresh('xml')}", archive]) + unpacked
+        importing = [BIN / "stackcorpus", "import", archive, "--lake"]
+        ours = measure(f"import, {codec}", [*importing, bench.fresh("lake")])
+        one_core = measure("the same on one core", ["taskset", "-c", "0", *importing, bench.fresh("lake")])
+        ratio("import / 7zz and import of the XML", ours.wall / usual.wall, "at most 1")
+        ratio("import / itself on one core", ours.wall / one_core.wall, "at most 0.65")
 
 
 def _delivery(bench: Bench, copies: int) -> None:
@@ -144,7 +179,7 @@ def _script(name: str) -> None:
     print(measure(name, [sys.executable, "-m", f"benchmarks.{name}"]).output)
 
 
-WHOLE_PRODUCT = {part.__name__: part for part in (small, pages, dumps, interfaces, sites)}
+WHOLE_PRODUCT = {part.__name__: part for part in (small, pages, dumps, archives, interfaces, sites)}
 SCRIPTS = ("markdown", "crawl", "import_memory")
 
 

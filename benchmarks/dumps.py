@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import py7zr
@@ -24,6 +25,14 @@ def write_dump(real_data: Path, folder: Path, copies: int, first_copy: int = 0) 
                 small / f"{table}.xml", folder / f"{table}.xml", range(first_copy, first_copy + copies)
             )
     return folder
+
+
+def packed(dump: Path, codec: str = "LZMA2") -> Path:
+    """The dictionary is smaller than one copy, or the archive would unpack far faster than a real one."""
+    if not (archive := dump.parent / codec / f"{dump.name}.7z").exists():
+        options = [f"-m0={codec}", "-mx=3", "-mmt=4", *(["-md=1m"] if codec == "LZMA2" else [])]
+        subprocess.run(["7zz", "a", *options, archive, *dump.iterdir()], check=True, capture_output=True)
+    return archive
 
 
 def write_later_dump(dump: Path, folder: Path) -> Path:

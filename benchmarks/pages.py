@@ -8,6 +8,7 @@ from pathlib import Path
 
 from stackcorpus import parse_page
 
+FIRST_YEAR = 2024  # Pages have grown since, and these are what a crawl brings.
 ID_STRIDE = 200_000_000
 SHORTEST_ID = 2100  # A shorter number also stands in a page for other things, such as a year.
 TEXT_START = rb'<p>|class="comment-copy"[^>]*>|"htmlBody":"|"serverTime":\d+'
@@ -18,6 +19,8 @@ def _templates(folder: Path) -> list[list[bytes]]:
     """Each page, split so that every second piece is an id, the start of a text or the capture's time."""
     templates = []
     for path in sorted(folder.glob("*.gz")):
+        if int(re.findall(r"-(20\d\d)(?:-\d)?\.html", path.name)[-1]) < FIRST_YEAR:
+            continue
         html = gzip.decompress(path.read_bytes())
         ids = {post.comment_id or post.post_id for post in parse_page(html).posts}
         if min(ids) >= SHORTEST_ID:

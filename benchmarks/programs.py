@@ -51,13 +51,10 @@ def bare_spark(folder: str) -> None:
 
 
 def python_calls(source: str, lake: str, out: str) -> None:
-    from stackcorpus.archives.command import run_import
-    from stackcorpus.archives.settings import ImportSettings
-    from stackcorpus.stages.commands import run_build
-    from stackcorpus.stages.settings import BuildSettings
+    import stackcorpus
 
-    run_import(ImportSettings(lake=lake, paths=(source,)))
-    run_build(BuildSettings(lake=lake, out=out))
+    stackcorpus.run("import", lake=lake, paths=[source])
+    stackcorpus.run("build", lake=lake, out=out)
 
 
 if __name__ == "__main__":
