@@ -1,4 +1,5 @@
 import hashlib
+import json
 
 import pytest
 
@@ -8,6 +9,7 @@ from stackcorpus.archives.dumps.summary import dump_summary
 from stackcorpus.lake.folder_lake import FolderLake
 from stackcorpus.settings import LakeSettings
 from support.archives import SITE, comment, question, user, write_archive, write_tables
+from support.commands import stackcorpus
 
 
 def imported(folder):
@@ -37,3 +39,15 @@ def test_a_dump_after_that_of_april_2024_comes_with_the_condition_on_training(tm
     printed, summary = imported(tmp_path)
     assert ("do not train a large language model" in printed) == applies
     assert bool(summary["training_condition"]) == applies
+
+
+def test_the_manifest_and_the_card_give_the_archive_and_its_terms(spark, tmp_path):
+    posts = [question(1, CreationDate="2024-09-30T00:00:00.000", AnswerCount=0, CommentCount=0)]
+    archive = write_archive(tmp_path / f"{SITE}.7z", Posts=posts, Users=[user(7)])
+    stackcorpus("import", "--lake", tmp_path / "lake", archive)
+    stackcorpus("build", "--lake", tmp_path / "lake", "--out", tmp_path / "out")
+    (dump,) = json.loads((tmp_path / "out" / "manifest.json").read_text())["sources"]["dumps"]
+    assert dump["files"] == [
+        {"name": archive.name, "sha256": hashlib.sha256(archive.read_bytes()).hexdigest()}
+    ]
+    assert "do not train a large language model" in (tmp_path / "out" / "README.md").read_text()
