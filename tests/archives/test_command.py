@@ -131,11 +131,11 @@ def test_of_two_captures_the_newer_readable_one_stays(lake, run, tmp_path):
         line in printed for line in ["4 question pages", "1 quarantined", "1 already", "Skipped 1 file"]
     )
     version = lake.version(RAW_PAGES)
-    assert "0 new captures" in run(first)
+    assert "0 new pages" in run(first)
     assert lake.version(RAW_PAGES) == version
 
     second = save("second", served(site, a, late), served(site, b, early), served(site, c, late)[:-200])
-    assert "2 older captures gave way" in run(second)
+    assert "2 older pages replaced" in run(second)
     rows = (
         lake.read(RAW_PAGES)
         .where("outcome != 'unreadable'")

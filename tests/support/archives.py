@@ -9,7 +9,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from stackcorpus.archives.discovery import find_inputs
-from stackcorpus.archives.dumps.jobs import Labels, jobs_of
+from stackcorpus.archives.dumps.tasks import Labels, readings_of
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Website
 
@@ -67,8 +67,8 @@ def write_archive(path, codec=py7zr.FILTER_BZIP2, inside="", **tables):
 def raw_rows(path, piece_bytes=2**30, notes=False):
     """What an import would store, without the nulls."""
     (dump,) = find_inputs([str(path)], SITE).dumps
-    jobs = jobs_of(dump, Labels(SITE, "b", 1), piece_bytes, lambda _: None)
-    rows = [row for job in jobs for batch in job.run() for row in batch.to_pylist()]
+    readings = readings_of(dump, Labels(SITE, "b", 1), piece_bytes, lambda _: None)
+    rows = [row for reading in readings for batch in reading.run() for row in batch.to_pylist()]
     return [{k: v for k, v in row.items() if v is not None} for row in rows if bool(row["note"]) == notes]
 
 

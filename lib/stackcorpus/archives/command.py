@@ -43,7 +43,7 @@ def _import(settings: ImportSettings, inputs: Inputs) -> None:
     if inputs.pages:
         with step(f"Reading {_files(inputs)}"):
             batch_id = import_pages(lake.with_spark(), inputs.pages, settings.site)
-            lines = _settle_pages(lake.with_spark(), inputs, batch_id)
+            lines = _finish_pages(lake.with_spark(), inputs, batch_id)
         print(*lines, sep="\n  ")
     for line in brought_back(lake, new_batches=batch_id):
         print(line)
@@ -66,10 +66,10 @@ def _files(inputs: Inputs) -> str:
     return " and ".join(counted(count, form) for form, count in forms.items() if form)
 
 
-def _settle_pages(lake: Lake, inputs: Inputs, batch_id: str) -> list[str]:
+def _finish_pages(lake: Lake, inputs: Inputs, batch_id: str) -> list[str]:
     contents = batch_contents(lake, batch_id)
     new = sum(group.pages for group in contents)
-    lines = [f"{_files(inputs)}: {counted(new, 'new capture')}"]
+    lines = [f"{_files(inputs)}: {counted(new, 'new page')}"]
     for outcome, kind, reason, count, example in contents:
         if outcome == "unreadable":
             lines.append(f"{count:,} quarantined: {reason} ({'such as ' * (count > 1)}{example})")
@@ -83,6 +83,6 @@ def _settle_pages(lake: Lake, inputs: Inputs, batch_id: str) -> list[str]:
     elif (known := len(inputs.pages) - new) > 0:
         lines.append(f"{known:,} already in the lake, or the same as another file")
     if deleted := delete_superseded(lake):
-        lines.append(f"{counted(deleted, 'older capture')} gave way to a newer one of the same page")
+        lines.append(f"{counted(deleted, 'older page')} replaced by a newer copy")
     lake.compact_if_fragmented(RAW_PAGES)
     return lines

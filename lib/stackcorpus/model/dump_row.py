@@ -55,6 +55,6 @@ class Note(TypedDict):
     bad_rows: int
     newest: str | None
     fingerprint: str  # Of the whole table's file.
-    sequence: int  # The order in which dumps were imported.
+    sequence: int  # Counts up with each dump that is imported.
     file: NotRequired[str]  # The name of the archive or XML file. Format 1 has neither this nor the next.
     sha256: NotRequired[str]  # Of the archive, on a note of its own that counts no rows.

@@ -27,13 +27,13 @@ class Site:
         self.stored += tables.values()
         return tables
 
-    def take(self, *dumps, is_part=False, forced=False, **sizes):
+    def take(self, *dumps, is_per_table=False, forced=False, **sizes):
         before = list(self.stored)
-        given = [Given(self.store(dates, **sizes), is_part) for dates in dumps]
-        choice = choose(by_site(before).get("site", SiteDumps()), given, forced)
-        kept = [replace(t, batch_id=f"kept {n}") for n, d in enumerate(choice.kept.all) for t in d.values()]
-        self.stored = before if choice.refusals else kept
-        return choice.refusals
+        given = [Given(self.store(dates, **sizes), is_per_table) for dates in dumps]
+        dumps, refusals = choose(by_site(before).get("site", SiteDumps()), given, forced)
+        kept = [replace(t, batch_id=f"kept {n}") for n, d in enumerate(dumps.all) for t in d.values()]
+        self.stored = before if refusals else kept
+        return refusals
 
     @property
     def dates(self):
@@ -91,19 +91,19 @@ def test_a_table_of_the_same_dump_replaces_only_itself():
 def test_archives_of_one_table_may_come_in_any_order_and_no_table_is_lost_on_the_way(before, order):
     site = Site(*before)
     for name in order:
-        assert site.take({name: NEW[name]}, is_part=True) == []
+        assert site.take({name: NEW[name]}, is_per_table=True) == []
         assert all(site.dates[0].keys() >= dump.keys() for dump in before)
         assert len(set(site.dates[0].values())) <= 1
     assert site.dates == [NEW]
 
 
 def test_an_archive_of_few_posts_does_not_even_wait():
-    assert Site(OLD).take({"Posts": NEW["Posts"]}, is_part=True, rows=1)
+    assert Site(OLD).take({"Posts": NEW["Posts"]}, is_per_table=True, rows=1)
 
 
 def test_posts_that_wait_never_pass_for_the_current_dump():
     site = Site(OLD)
-    site.take({"Posts": "2025-01-01"}, is_part=True)
+    site.take({"Posts": "2025-01-01"}, is_per_table=True)
     site.take(NEW)
     assert site.dates == [NEW]
 

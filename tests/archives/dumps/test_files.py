@@ -6,7 +6,7 @@ import py7zr
 import pytest
 
 from stackcorpus.archives.dumps import files
-from stackcorpus.archives.dumps.jobs import Labels, jobs_of
+from stackcorpus.archives.dumps.tasks import Labels, readings_of
 from stackcorpus.errors import StackcorpusError
 from support.archives import SITE, answer, comment, question, raw_rows, table_xml, write_archive, write_tables
 
@@ -27,7 +27,7 @@ def expected(tmp_path):
 def test_encoding_line_ends_and_pieces_change_no_row(
     tmp_path, monkeypatch, expected, encoding, newline, piece_bytes
 ):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 333)
+    monkeypatch.setattr(files, "CHUNK_BYTES", 333)
     folder = write_tables(tmp_path / SITE, encoding, newline, Posts=POSTS)
     assert raw_rows(folder, piece_bytes) == expected
     assert sum(json.loads(row["note"])["rows"] for row in raw_rows(folder, piece_bytes, notes=True)) == len(
@@ -51,7 +51,7 @@ def test_a_declared_single_byte_encoding_is_followed(tmp_path):
     ],
 )
 def test_an_archive_gives_the_rows_of_its_xml(tmp_path, monkeypatch, expected, codec, inside):
-    monkeypatch.setattr(files, "BLOCK_BYTES", 333)
+    monkeypatch.setattr(files, "CHUNK_BYTES", 333)
     tables = {"Badges": [{"Id": 1}], "Posts": POSTS, "PostLinks": []}
     archive = write_archive(tmp_path / f"{SITE}.7z", codec, inside, **tables)
     assert raw_rows(archive) == expected
@@ -121,7 +121,7 @@ def test_a_reader_that_stops_early_leaves_no_thread_behind(tmp_path, codec):
     archive = write_archive(tmp_path / "a.7z", codec, Comments=[], Posts=POSTS, Users=[], PostLinks=[])
     before = threading.active_count()
     dump = files.Dump(SITE, {file.table: file for file in files.archive_files(str(archive))})
-    batches = next(jobs_of(dump, Labels(SITE, "b", 1), 2**30, lambda _: None)).run()
+    batches = next(readings_of(dump, Labels(SITE, "b", 1), 2**30, lambda _: None)).run()
     next(batches)
     batches.close()
     assert threading.active_count() == before

@@ -18,58 +18,51 @@ class Given:
     """Tables that the command names, in one folder or archive."""
 
     tables: Tables
-    is_part: bool = False  # They are archives of one table each, so more may follow.
+    is_per_table: bool = False  # They are archives of one table each, so more may follow.
 
 
-@dataclass
-class Choice:
-    kept: SiteDumps
-    refusals: list[str]  # What each refused dump lacks.
-
-
-def choose(before: SiteDumps, given: list[Given], replace: bool = False) -> Choice:
+def choose(before: SiteDumps, given: list[Given], replace: bool = False) -> tuple[SiteDumps, list[str]]:
+    """What the lake keeps, and what each refused dump lacks."""
     named = [dump.tables for dump in given]
     stored = SiteDumps(before.current, before.waiting + [t for t in named if t not in before.all])
-    parts = [tables for tables in stored.waiting if "Posts" not in tables]
+    loose = [tables for tables in stored.waiting if "Posts" not in tables]
     dumps = [t for t in stored.all if "Posts" in t and (t in named or (t in stored.waiting and not replace))]
     current, refusals = stored.current, []
 
     def consider(tables: Tables) -> Tables:
+        """The current dump, after these tables have had their turn."""
         age = _compare(tables, current)
         is_forced = replace and tables in named
         if age != 0 and not ("Posts" in tables and (age > 0 or is_forced)):
             return current
-        dump = _completed(current | tables if age == 0 else tables, parts)
-        missing, shrunk = list(_missing(dump, current)), list(_shrunk(dump, current))
+        dump = _completed(current | tables if age == 0 else tables, loose)
+        missing = [f"no {name}" for name in DUMP_TABLES if name in current and name not in dump]
+        shrunk = list(_shrunk(dump, current))
         if is_forced or not (missing or shrunk):
             return dump
-        if tables in named and (shrunk or Given(tables, is_part=True) not in given):
+        if tables in named and (shrunk or Given(tables, is_per_table=True) not in given):
             refusals.append(", ".join(missing + shrunk))
         return current
 
     # The last one wins among equals, so a command that names two copies of a dump keeps the same one.
     for tables in sorted(dumps, key=lambda t: (snapshot_of(t.values()) or "", t == stored.current)):
         current = consider(tables)
-    for tables in _nearest_first(parts, current):
+    for tables in _nearest_first(loose, current):
         current = consider(tables)
-    return Choice(SiteDumps(current, [t for t in stored.waiting if _waits(t, current)]), refusals)
+    return SiteDumps(current, [t for t in stored.waiting if _waits(t, current)]), refusals
 
 
-def _completed(dump: Tables, parts: list[Tables]) -> Tables:
-    for tables in _nearest_first(parts, dump):
+def _completed(dump: Tables, loose: list[Tables]) -> Tables:
+    for tables in _nearest_first(loose, dump):
         if _compare(tables, dump) == 0:
             dump = tables | dump
     return dump
 
 
 def _waits(tables: Tables, current: Tables) -> bool:
-    # `by_site` would take Posts that were stored before the current ones for the current ones.
+    # `by_site` takes the first stored Posts as current, so none that came before the current ones may stay.
     is_overtaken = "Posts" in tables and tables["Posts"].sequence < current["Posts"].sequence
     return _compare(tables, current) > 0 and not is_overtaken
-
-
-def _missing(dump: Tables, current: Tables) -> Iterator[str]:
-    return (f"no {name}" for name in DUMP_TABLES if name in current and name not in dump)
 
 
 def _shrunk(dump: Tables, current: Tables) -> Iterator[str]:
@@ -92,8 +85,8 @@ def _compare(tables: Tables, dump: Tables) -> int:
     return (days > tolerance) - (days < -tolerance)
 
 
-def _nearest_first(parts: list[Tables], dump: Tables) -> list[Tables]:
-    return sorted(parts, key=lambda tables: abs(_days_ahead(tables, dump)))
+def _nearest_first(loose: list[Tables], dump: Tables) -> list[Tables]:
+    return sorted(loose, key=lambda tables: abs(_days_ahead(tables, dump)))
 
 
 def _days_ahead(tables: Tables, dump: Tables) -> int:

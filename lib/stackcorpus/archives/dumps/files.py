@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain, groupby, repeat
 from operator import attrgetter, itemgetter
 
 import pyarrow as pa
@@ -28,7 +28,7 @@ from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.dump_row import DUMP_TABLES, DumpTable
 from stackcorpus.storage import Place
 
-BLOCK_BYTES = 2 * 2**20
+CHUNK_BYTES = 2 * 2**20
 _SAMPLE_BYTES = 2**19
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']((?:iso-8859|windows)-[0-9]+)""", re.I)
 
@@ -53,7 +53,7 @@ class TableFile:
 class Dump:
     site: str
     files: dict[DumpTable, TableFile]
-    is_part: bool = False  # Each file is an archive of one table, as Stack Overflow's are.
+    is_per_table: bool = False  # Each file is an archive of one table, as Stack Overflow's are.
 
     @property
     def fingerprints(self) -> dict[DumpTable, str]:
@@ -104,7 +104,7 @@ def xml_file(location: str, table: DumpTable) -> TableFile:
         encoding = _encoding(head)
         opened = after_prolog(b"".join(_as_utf8([head], encoding)), table)
         before_end(b"".join(_as_utf8([tail], encoding)) if size > _SAMPLE_BYTES else opened, table)
-    # To hash 100 GB would take as long as to import it.
+    # To hash 100 GB would take as long as to import it, so a large file is known by its ends and its time.
     changed = filesystem.get_file_info(path).mtime_ns if size > 2 * _SAMPLE_BYTES else None
     return TableFile(
         table, location, size, hashlib.sha256(b"%a%b%b" % ((size, changed), head, tail)).hexdigest()
@@ -147,19 +147,15 @@ def read_piece(piece: Piece, on_bytes: OnBytes) -> Generator[tuple[TableFile, Ro
 
 
 def _read_archive(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Rows]]:
-    location = piece.files[0].location
-    members = [file.member or "" for file in piece.files]
-    files = dict(zip(map(table_named, members), piece.files, strict=True))
+    location, files = piece.files[0].location, {file.member or "": file for file in piece.files}
     unpack = zip_file.unpack if _is_zip(location) else seven_zip.unpack
-    with _blaming(location), closing(read_ahead(unpack(location, members))) as chunks:
-        for member, own in groupby(chunks, itemgetter(0)):
-            file = files[table_named(member)]
-            blocks = _counted(_in_blocks(map(itemgetter(1), own)), on_bytes)
+    with _blaming(location), closing(read_ahead(unpack(location, files))) as unpacked:
+        for member, own in groupby(unpacked, itemgetter(0)):
+            file, chunks = files[member], _counted(_joined(map(itemgetter(1), own)), on_bytes)
             with _blaming(f"{member} in {location}"):
-                head = next(blocks, b"")
-                text = _as_utf8(chain([head], blocks), _encoding(head))
-                for rows in read_rows(text, file.table, LAYOUTS[file.table].attributes):
-                    yield file, rows
+                head = next(chunks, b"")
+                text = _as_utf8(chain([head], chunks), _encoding(head))
+                yield from zip(repeat(file), read_rows(text, file.table, LAYOUTS[file.table].attributes))
 
 
 def _read_range(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Rows]]:
@@ -170,10 +166,10 @@ def _read_range(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Ro
         encoding = _encoding(file.read_at(1024, 0))
         start = piece.start and _next_row(file, piece.start, encoding)
         end = _next_row(file, piece.start + piece.size, encoding)
-        blocks = (file.read_at(min(BLOCK_BYTES, end - at), at) for at in range(start, end, BLOCK_BYTES))
+        chunks = (file.read_at(min(CHUNK_BYTES, end - at), at) for at in range(start, end, CHUNK_BYTES))
         names = LAYOUTS[source.table].attributes
         is_last = start < end == source.size
-        text = _as_utf8(_counted(blocks, on_bytes), encoding)
+        text = _as_utf8(_counted(chunks, on_bytes), encoding)
         for rows in read_rows(text, source.table, names, is_first=start == 0, is_last=is_last):
             yield source, rows
 
@@ -190,7 +186,8 @@ def _next_row(file: pa.NativeFile, offset: int, encoding: str) -> int:
 
 
 def _encoding(head: bytes) -> str:
-    """The first bytes outrank the declaration, which a conversion to or from UTF-16 often leaves stale."""
+    """A file that was converted to or from UTF-16 often keeps its old declaration, so a declared Unicode
+    encoding is ignored, and the first bytes decide."""
     if declared := _DECLARED_ENCODING.match(head):
         try:
             return codecs.lookup(declared[1].decode()).name
@@ -202,27 +199,26 @@ def _encoding(head: bytes) -> str:
     return family
 
 
-def _as_utf8(blocks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+def _as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
     """What cannot be decoded stays invalid, so that only its row is quarantined."""
     if encoding == "utf-8":
-        return iter(blocks)
+        return iter(chunks)
     errors = "surrogatepass" if encoding.startswith("utf") else "surrogateescape"
     decoder = codecs.getincrementaldecoder(encoding)(errors)
-    return (decoder.decode(block).encode("utf-8", "surrogatepass") for block in blocks)
+    return (decoder.decode(chunk).encode("utf-8", "surrogatepass") for chunk in chunks)
 
 
-def _in_blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Joins small chunks, so that the first block holds the whole prolog."""
-    block = b""
+def _joined(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Joins small chunks, so that the first holds the whole prolog."""
+    joined = b""
     for chunk in chunks:
-        if len(block := block + chunk) >= BLOCK_BYTES // 2:
-            yield block
-            block = b""
-    if block:
-        yield block
+        if len(joined := joined + chunk) >= CHUNK_BYTES // 2:
+            yield joined
+            joined = b""
+    yield joined
 
 
-def _counted(blocks: Iterable[bytes], on_bytes: OnBytes) -> Iterator[bytes]:
-    for block in blocks:
-        on_bytes(len(block))
-        yield block
+def _counted(chunks: Iterable[bytes], on_bytes: OnBytes) -> Iterator[bytes]:
+    for chunk in chunks:
+        on_bytes(len(chunk))
+        yield chunk

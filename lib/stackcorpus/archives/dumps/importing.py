@@ -8,7 +8,6 @@ from pyspark.sql import functions as F
 
 from stackcorpus.archives.dumps.choice import Given, choose
 from stackcorpus.archives.dumps.files import Dump
-from stackcorpus.archives.dumps.jobs import TASK_BYTES, Labels, in_tasks, jobs_of
 from stackcorpus.archives.dumps.stored import (
     SiteDumps,
     StoredTable,
@@ -19,6 +18,7 @@ from stackcorpus.archives.dumps.stored import (
     tables_noted_in,
 )
 from stackcorpus.archives.dumps.summary import import_lines
+from stackcorpus.archives.dumps.tasks import TASK_BYTES, Labels, in_tasks, readings_of
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Appendable, Lake, Part, sql_text
 from stackcorpus.model.arrow_rows import Row
@@ -62,12 +62,12 @@ def _parts(dumps: dict[str, Dump], first_sequence: int, task_bytes: int) -> list
         nonlocal done
         report(done := done + count, total, "bytes")
 
-    jobs = (
-        job
+    readings = (
+        reading
         for sequence, (batch_id, dump) in enumerate(dumps.items(), first_sequence)
-        for job in jobs_of(dump, Labels(dump.site, batch_id, sequence), task_bytes, on_bytes)
+        for reading in readings_of(dump, Labels(dump.site, batch_id, sequence), task_bytes, on_bytes)
     )
-    return in_tasks(jobs, task_bytes)
+    return in_tasks(readings, task_bytes)
 
 
 def _stored_copy(dump: Dump, sites: dict[str, SiteDumps]) -> Tables:
@@ -84,7 +84,7 @@ def _given(dumps: Sequence[Dump], stored: list[StoredTable]) -> dict[str, list[G
     sites = by_site(stored)
     given: dict[str, list[Given]] = {}
     for dump in sorted(dumps, key=lambda dump: dump.site):
-        given.setdefault(dump.site, []).append(Given(_stored_copy(dump, sites), dump.is_part))
+        given.setdefault(dump.site, []).append(Given(_stored_copy(dump, sites), dump.is_per_table))
     return given
 
 
@@ -92,14 +92,12 @@ def _chosen(
     before: dict[str, SiteDumps], given: dict[str, list[Given]], replace: bool
 ) -> dict[str, SiteDumps]:
     choices = {site: choose(before[site], named, replace) for site, named in given.items()}
-    if refused := [
-        f"that of {site} has {lack}" for site, choice in choices.items() for lack in choice.refusals
-    ]:
+    if refused := [f"that of {site} has {lack}" for site, (_, lacks) in choices.items() for lack in lacks]:
         raise PoorerDumpError(
             f"A dump would replace a fuller one, so nothing was imported: {'; '.join(refused)}.\n"
             "Import the complete dump, or add --replace to accept the loss."
         )
-    return {site: choice.kept for site, choice in choices.items()}
+    return {site: kept for site, (kept, _) in choices.items()}
 
 
 def _checked(parts: list[Part], check: Callable[[list[StoredTable]], object]) -> list[Part]:

@@ -28,7 +28,7 @@ class Field:
     read: Callable[[pa.BinaryArray], pa.Array]
     required: bool = False
     types: tuple[int, ...] = ()  # It is read only from rows of these types.
-    may_fail: bool = False  # Then it is no fault that `read` finds nothing in it.
+    may_fail: bool = False  # A value that cannot be read becomes null, and its row is kept.
 
 
 @dataclass(frozen=True)

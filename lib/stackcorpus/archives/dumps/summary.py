@@ -77,7 +77,7 @@ def import_lines(site: str, before: SiteDumps, after: SiteDumps, given: list[Giv
         waiting = _shown(SiteDumps(waiting=after.waiting))
         awaited = ", ".join(name for name in after.current if name not in waiting) or "the rest of its dump"
         yield f"Stored, and waiting for {awaited}: {_rows(waiting)} of {_day(waiting)}."
-        yield "Tables that you import in one command, from one folder, always count as one dump."
+        yield "If that is all of it, import its files in one command, with --replace if it lacks a table."
 
 
 def _day(tables: Tables) -> str:

@@ -16,15 +16,16 @@ from stackcorpus.archives.dumps.parallel import parallel_map, read_ahead
 from stackcorpus.archives.dumps.rows import Decoded, decode
 from stackcorpus.archives.dumps.xml_rows import Rows
 from stackcorpus.lake import Part
+from stackcorpus.model.arrow_rows import with_columns
 from stackcorpus.model.dump_row import Note
 from stackcorpus.tables import RAW_DUMPS
 
 TASK_BYTES = 128 * 2**20
-# What a byte of XML costs when it is unpacked, or hashed while still packed, if to read it plain costs 1.
+# The time that a byte of XML takes, where a byte of an unpacked file takes 1.
 _COST_OF_UNPACKING, _COST_OF_HASHING = 4, 0.05
 
 
-class Job(NamedTuple):
+class Reading(NamedTuple):
     cost: float
     run: Part
 
@@ -38,36 +39,36 @@ class Labels:
     sequence: int
 
 
-def jobs_of(dump: Dump, labels: Labels, piece_bytes: int, on_bytes: OnBytes) -> Iterator[Job]:
+def readings_of(dump: Dump, labels: Labels, piece_bytes: int, on_bytes: OnBytes) -> Iterator[Reading]:
     for piece in pieces_of(dump.files.values(), piece_bytes):
         cost = piece.size * (_COST_OF_UNPACKING if piece.is_packed else 1)
-        yield Job(cost, partial(_read, piece, labels, on_bytes))
+        yield Reading(cost, partial(_read, piece, labels, on_bytes))
     for archive in sorted({file.location for file in dump.files.values() if file.member}):
         files = [file for file in dump.files.values() if file.location == archive]
-        yield Job(sum(file.size for file in files) * _COST_OF_HASHING, partial(_hash, files, labels))
+        yield Reading(sum(file.size for file in files) * _COST_OF_HASHING, partial(_hash, files, labels))
 
 
-def in_tasks(jobs: Iterable[Job], task_bytes: int) -> list[Part]:
+def in_tasks(readings: Iterable[Reading], task_bytes: int) -> list[Part]:
     """The largest go first, and small ones share a task, so that 360 sites make few tasks and files."""
-    tasks: list[list[Job]] = []
+    tasks: list[list[Reading]] = []
     room = 0.0
-    for job in sorted(jobs, key=lambda job: -job.cost):
-        if job.cost > room or not tasks:
+    for reading in sorted(readings, key=lambda reading: -reading.cost):
+        if reading.cost > room or not tasks:
             tasks.append([])
             room = task_bytes
-        tasks[-1].append(job)
-        room -= job.cost
+        tasks[-1].append(reading)
+        room -= reading.cost
     return [partial(_run_all, task) for task in tasks]
 
 
-def _run_all(jobs: list[Job]) -> Iterator[pa.RecordBatch]:
-    return chain.from_iterable(job.run() for job in jobs)
+def _run_all(readings: list[Reading]) -> Iterator[pa.RecordBatch]:
+    return chain.from_iterable(reading.run() for reading in readings)
 
 
 def _read(piece: Piece, labels: Labels, on_bytes: OnBytes) -> Iterator[pa.RecordBatch]:
-    for file, blocks in groupby(_decoded(piece, on_bytes), itemgetter(0)):
+    for file, chunks in groupby(_decoded(piece, on_bytes), itemgetter(0)):
         note = _empty_note(file, labels)
-        for decoded in filter(None, map(itemgetter(1), blocks)):
+        for decoded in filter(None, map(itemgetter(1), chunks)):
             problems = decoded.columns["problem"]
             note["rows"] += decoded.rows
             note["posts"] += decoded.posts
@@ -78,7 +79,7 @@ def _read(piece: Piece, labels: Labels, on_bytes: OnBytes) -> Iterator[pa.Record
 
 
 def _decoded(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Decoded | None]]:
-    """XML is cut into pieces for many tasks. A block cannot be, so its task takes several threads."""
+    """An XML file is shared among many tasks. An archive's block has only one, which uses several threads."""
 
     def decoded(found: tuple[TableFile, Rows]) -> tuple[TableFile, Decoded | None]:
         file, rows = found
@@ -111,8 +112,5 @@ def _empty_note(file: TableFile, labels: Labels) -> Note:
 
 
 def _labelled(columns: dict[str, pa.Array], file: TableFile, labels: Labels) -> pa.RecordBatch:
-    count = len(next(iter(columns.values())))
     constants = {"site": labels.site, "batch_id": labels.batch_id, "dump_table": file.table}
-    columns = columns | {name: pa.repeat(value, count) for name, value in constants.items()}
-    arrays = [columns[f.name] if f.name in columns else pa.nulls(count, f.type) for f in RAW_DUMPS.schema]
-    return pa.RecordBatch.from_arrays(arrays, schema=RAW_DUMPS.schema)
+    return with_columns(pa.record_batch(columns), RAW_DUMPS.schema, constants)

@@ -71,19 +71,19 @@ def before_end(tail: bytes, root: str) -> bytes:
 
 
 def read_rows(
-    blocks: Iterable[bytes], root: str, names: Sequence[str], *, is_first: bool = True, is_last: bool = True
+    chunks: Iterable[bytes], root: str, names: Sequence[str], *, is_first: bool = True, is_last: bool = True
 ) -> Iterator[Rows]:
-    """`blocks` are UTF-8, cut anywhere after the prolog. A piece of a file starts and ends between rows."""
-    blocks = iter(blocks)
-    rest = after_prolog(next(blocks, b""), root) if is_first else b""
-    for block in blocks:
-        # The last row waits for the next block, which may hold its end.
+    """`chunks` are UTF-8, cut anywhere after the prolog. A piece of a file starts and ends between rows."""
+    chunks = iter(chunks)
+    rest = after_prolog(next(chunks, b""), root) if is_first else b""
+    for chunk in chunks:
+        # The last row waits for the next chunk, which may hold its end.
         cut = max(rest.rfind(ROW_START), 0)
         rows, used = _scan(rest, cut, names)
         yield rows
         if len(rest) - used > MAX_ROW_BYTES:
             raise DumpError(f"has a row or a comment of more than {MAX_ROW_BYTES >> 20} MB")
-        rest = rest[used:] + block
+        rest = rest[used:] + chunk
     if is_last:
         rest = before_end(rest, root)
     rows, used = _scan(rest, len(rest), names)
@@ -99,7 +99,7 @@ def _scan(text: bytes, end: int, names: Sequence[str]) -> tuple[Rows, int]:
 
 
 def _scan_regular(text: bytes, end: int, names: Sequence[str]) -> Rows | None:
-    """All at once, if every row is spelled as the site spells it: then quotes alone part the values."""
+    """The fast way, for rows written as the site writes them: each pair of double quotes holds one value."""
     data = np.frombuffer(text, np.uint8, end)
     quotes = np.flatnonzero(data == ord('"'))
     if not len(quotes) or len(quotes) % 2 or text[quotes[-1] + 1 : end].strip() != b"/>":

@@ -1,4 +1,4 @@
-"""Saved pages and WARC responses as rows of `raw_pages`. It knows nothing of Spark."""
+"""Turns a saved page, a WARC response or a question from the API into a row of `raw_pages`."""
 
 import bz2
 import hashlib
@@ -53,7 +53,7 @@ class Found:
     def capture_id(self) -> str:
         """The same wherever the file lies, which is how a second import knows it."""
         about = (self.url, self.status, str(self.captured_at), self.problem)
-        # Files that have nothing to tell them apart are still each to be named.
+        # Empty or unreadable files would all get one id, and then only one of them would be reported.
         digest = hashlib.sha256(
             ascii((*about, self.where if self.problem or not self.served else "")).encode()
         )

@@ -33,6 +33,8 @@ _PAGES_AT_ONCE = 100
 
 
 class Spot(TypedDict, total=False):
+    """Where a page was found."""
+
     location: str
     record: int  # Its number in the file.
     capture_id: str
@@ -48,7 +50,7 @@ def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) 
     files = frame_of(lake.spark, names, arrow_schema(Spot))
     has_quarantine = lake.exists(RAW_PAGES) and not _quarantined(lake).isEmpty()
     if has_quarantine:
-        _release_changed_files(lake, files, tasks)
+        _unquarantine_changed_files(lake, files, tasks)
 
     spots = _spots_in(files, tasks)
     if lake.exists(RAW_PAGES):
@@ -61,7 +63,7 @@ def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) 
     captures = Mapped.by_rows(ordered, _captures, RAW_PAGES.schema, _PAGES_AT_ONCE)
     lake.append(RAW_PAGES, [captures.shaped_as(RAW_PAGES.schema, batch_id=batch_id)])
     if has_quarantine:
-        _release_read_again(lake, batch_id)
+        _unquarantine_read_again(lake, batch_id)
     confirm_missing(lake, batch_id)
     return batch_id
 
@@ -77,7 +79,7 @@ def _quarantined(lake: Lake) -> DataFrame:
     return lake.read(RAW_PAGES).where(F.col("outcome") == "unreadable")
 
 
-def _release_changed_files(lake: Lake, files: DataFrame, tasks: int) -> None:
+def _unquarantine_changed_files(lake: Lake, files: DataFrame, tasks: int) -> None:
     """Drops the quarantine rows of what these files no longer hold. It goes first, since the same junk
     may lie in another file, which then needs a row of its own."""
     # The `url` of such a row is the file, or "PLACE in FILE".
@@ -85,17 +87,17 @@ def _release_changed_files(lake: Lake, files: DataFrame, tasks: int) -> None:
     rows = _quarantined(lake).select("capture_id", "batch_id", F.explode(places).alias("location"))
     present = _spots_in(files.join(rows, "location", "semi"), tasks)
     stale = rows.join(files, "location", "semi").join(present, ["location", "capture_id"], "anti")
-    _release(lake, stale)
+    _delete(lake, stale)
 
 
-def _release_read_again(lake: Lake, batch_id: str) -> None:
-    """Drops the quarantine rows of what this parser reads otherwise than the one before it."""
+def _unquarantine_read_again(lake: Lake, batch_id: str) -> None:
+    """Drops the quarantine rows of files that an upgraded parser can read, or refuses for another reason."""
     is_new = F.col("batch_id") == batch_id
     successors = lake.read(RAW_PAGES).where(is_new | (F.col("outcome") != "unreadable")).select("capture_id")
-    _release(lake, _quarantined(lake).where(~is_new).join(successors, "capture_id", "semi"))
+    _delete(lake, _quarantined(lake).where(~is_new).join(successors, "capture_id", "semi"))
 
 
-def _release(lake: Lake, rows: DataFrame) -> None:
+def _delete(lake: Lake, rows: DataFrame) -> None:
     if not rows.isEmpty():
         lake.delete_matching(RAW_PAGES, rows.select("capture_id", "batch_id"))
 

@@ -3,10 +3,9 @@
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
-from stackcorpus.spark.boundary import spark_schema
 from stackcorpus.tables import RAW_PAGES
 
-_SECONDS_APART = 3600  # A crawler's immediate retry is no second witness.
+_SECONDS_APART = 3600  # A crawler's immediate retry proves nothing new.
 
 
 def confirm_missing(lake: Lake, batch_id: str) -> None:
@@ -26,13 +25,13 @@ def confirm_missing(lake: Lake, batch_id: str) -> None:
     )
     if confirmed.isEmpty():
         return
-    columns = {name: F.col(name) for name in confirmed.columns} | {
-        "outcome": F.lit("gone"),
-        "verdict": F.lit("gone"),
-        "problem": F.lit("not-found: the site said twice that there is no such question"),
-        "batch_id": F.lit(batch_id),
-        "capture_id": F.md5(F.concat_ws(" ", "url", F.unix_micros("fetched_at"))),
-    }
-    fields = spark_schema(RAW_PAGES.schema)
-    shaped = (columns.get(f.name, F.lit(None)).cast(f.dataType).alias(f.name) for f in fields)
-    lake.append(RAW_PAGES, confirmed.select(*shaped))
+    tombstones = confirmed.drop("first_at").withColumns(
+        {
+            "outcome": F.lit("gone"),
+            "verdict": F.lit("gone"),
+            "problem": F.lit("not-found: the site said twice that there is no such question"),
+            "batch_id": F.lit(batch_id),
+            "capture_id": F.md5(F.concat_ws(" ", "url", F.unix_micros("fetched_at"))),
+        }
+    )
+    lake.append(RAW_PAGES, rows.limit(0).unionByName(tombstones, allowMissingColumns=True))
