@@ -19,7 +19,10 @@ variables:
   lake:
     description: The lake, as catalog.schema.
   volume:
-    description: The path of a Volume, for dumps, releases and quality reports.
+    description: The path of a Volume, for dumps, releases, deliveries and quality reports.
+  delivered:
+    description: The id of the run whose release the customer has. Each run then writes a delivery from it.
+    default: none
   token_secret:
     description: SCOPE/KEY of the secret that holds the Crawlbase token.
     default: stackcorpus/crawlbase-token

@@ -1,8 +1,10 @@
+# Each job has a quarterly schedule, which is paused. docs/cluster.md explains the jobs.
 resources:
   jobs:
     from_dumps:
       name: stackcorpus from dumps
       max_concurrent_runs: 1
+      schedule: {quartz_cron_expression: "0 0 3 15 1,4,7,10 ?", timezone_id: UTC, pause_status: PAUSED}
       environments: &serverless
         - environment_key: stackcorpus
           spec:
@@ -35,10 +37,52 @@ resources:
             package_name: stackcorpus
             entry_point: stackcorpus
             parameters: [verify, "${var.volume}/releases/{{job.run_id}}"]
+        - &clean
+          task_key: clean
+          depends_on: [{task_key: verify}]
+          environment_key: stackcorpus
+          python_wheel_task:
+            package_name: stackcorpus
+            entry_point: stackcorpus
+            parameters: [clean, "--lake=${var.lake}"]
+        - &was_delivered
+          task_key: was_delivered
+          depends_on: [{task_key: verify}]
+          condition_task: {left: "${var.delivered}", op: NOT_EQUAL, right: none}
+        - &diff
+          task_key: diff
+          depends_on: [{task_key: was_delivered, outcome: "true"}]
+          environment_key: stackcorpus
+          python_wheel_task:
+            package_name: stackcorpus
+            entry_point: stackcorpus
+            parameters:
+              - diff
+              - ${var.volume}/releases/${var.delivered}
+              - ${var.volume}/releases/{{job.run_id}}
+              - --out=${var.volume}/deliveries/{{job.run_id}}
+
+    download:
+      name: stackcorpus download, then from dumps
+      max_concurrent_runs: 1
+      schedule: {quartz_cron_expression: "0 0 3 15 1,4,7,10 ?", timezone_id: UTC, pause_status: PAUSED}
+      environments: *serverless
+      tasks:
+        - task_key: download
+          environment_key: stackcorpus
+          python_wheel_task:
+            package_name: stackcorpus
+            entry_point: stackcorpus
+            # The file names the sites, and may name the item on archive.org.
+            parameters: [download, "--out=${var.volume}/dumps", "--config=${var.volume}/download.toml"]
+        - task_key: from_dumps
+          depends_on: [{task_key: download}]
+          run_job_task: {job_id: "${resources.jobs.from_dumps.id}"}
 
     from_crawl:
       name: stackcorpus from a crawl
       max_concurrent_runs: 1
+      schedule: {quartz_cron_expression: "0 0 3 15 1,4,7,10 ?", timezone_id: UTC, pause_status: PAUSED}
       environments: *serverless
       # Serverless tasks cannot reach the internet from executors, so `fetch` has a classic cluster.
       job_clusters:
@@ -56,7 +100,7 @@ resources:
           python_wheel_task:
             package_name: stackcorpus
             entry_point: stackcorpus
-            # The file names the sites, the cap on requests and the consent.
+            # The file names the sites, the cap on requests and the consent, and asks for a refresh.
             parameters:
               - fetch
               - --lake=${var.lake}
@@ -67,3 +111,6 @@ resources:
           environment_key: stackcorpus
           python_wheel_task: *build
         - *verify
+        - *clean
+        - *was_delivered
+        - *diff
