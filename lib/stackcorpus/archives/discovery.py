@@ -16,12 +16,9 @@ from stackcorpus.model.dump_row import DumpTable
 from stackcorpus.network.sites import site_of
 from stackcorpus.storage import Place
 
-_HOST = re.compile(
-    r"(?<![a-z0-9])(?=([a-z0-9.]+?\.(?:com|net))(?![a-z]))", re.IGNORECASE
-)  # They may overlap.
-_UNUSED_TABLE = re.compile(
-    r"(?:/(?:Badges|Tags|Votes)\.xml|-(?:Badges|Tags|Votes)\.(?:7z|zip))$", re.IGNORECASE
-)
+# A lookahead, so that it finds "2024.ai.stackexchange.com" and then "ai.stackexchange.com".
+_HOST = re.compile(r"(?i)(?<![a-z0-9])(?=([a-z0-9.]+?\.(?:com|net))(?![a-z]))")
+_UNUSED_TABLE = re.compile(r"(?i)[/-](?:Badges|Tags|Votes)\.(?:xml|7z|zip)$")
 _ONE_TABLE_ARCHIVE = re.compile(r"(?:^|[-_.])(?:Posts|Comments|Users|PostHistory|PostLinks)\b", re.IGNORECASE)
 # A browser names this folder after the page, in the user's language.
 _BROWSER_FOLDER = re.compile(
@@ -32,9 +29,7 @@ _FILES_AT_ONCE = 8
 
 @dataclass
 class Inputs:
-    pages: dict[str, int] = field(
-        default_factory=dict
-    )  # The size of each file that holds pages, in any form.
+    pages: dict[str, int] = field(default_factory=dict)  # Each file of pages or replies, with its size.
     dumps: list[Dump] = field(default_factory=list)
     skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # By the reason.
 
@@ -79,11 +74,11 @@ def find_inputs(paths: Sequence[str], site: str | None = None) -> Inputs:
 def _files_at(location: str) -> dict[str, int]:
     place = Place(location)
     try:
-        if place.is_file():
-            filesystem, path = place.resolve()
-            return {location: filesystem.get_file_info(path).size}
         if not place.exists():
             raise UsageError(f"{location} does not exist.")
+        filesystem, path = place.resolve()
+        if (found := filesystem.get_file_info(path)).is_file:
+            return {location: found.size}
         return {str(place / name): size for name, size in place.files().items()}
     except (OSError, ValueError) as error:
         raise UsageError(f"{location} cannot be read: {error}") from error

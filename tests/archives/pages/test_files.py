@@ -67,7 +67,7 @@ def test_a_file_that_is_no_page_is_kept_under_its_own_name_with_the_reason(tmp_p
 @pytest.mark.parametrize("packing", ["records", "file", "none"])
 def test_a_warc_gives_only_what_tells_of_threads(tmp_path, packing):
     responses = [
-        response("https://example.com/questions/1", PAGE),
+        response("https://example.com]/questions/1", PAGE),
         response(f"https://{SITE}/users/1/sample", PAGE),
         response(URL, status=301),
         response(f"{URL}/slug", PAGE, date="2026-02-03T04:05:06Z"),

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from requests.exceptions import RetryError
 
 from stackcorpus import __version__
 from stackcorpus.archives.download.listing import Archive
@@ -39,10 +41,7 @@ class Item:
             self._session.mount(scheme, HTTPAdapter(max_retries=_RETRY))
 
     def listing(self) -> bytes:
-        try:
-            reply = self._session.get(f"{self._server}/metadata/{self._name}", timeout=_TIMEOUT_SECONDS)
-        except requests.RequestException as error:
-            raise self._no_answer(error) from None
+        reply = self._get(f"metadata/{self._name}")
         return b"{}" if reply.status_code == 404 else reply.content
 
     def download(self, archive: Archive, folder: Path, on_progress: Callable[[int], None]) -> None:
@@ -71,13 +70,8 @@ class Item:
 
     def _append(self, archive: Archive, partial: Path, on_progress: Callable[[int], None]) -> None:
         start = bytes_in(partial)
-        url = f"{self._server}/download/{self._name}/{quote(archive.path)}"
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
-        try:
-            reply = self._session.get(url, headers=headers, stream=True, timeout=_TIMEOUT_SECONDS)
-        except requests.RequestException as error:
-            raise self._no_answer(error) from None
-        with reply:
+        with self._get(f"download/{self._name}/{quote(archive.path)}", headers=headers, stream=True) as reply:
             if reply.status_code not in (200, 206):
                 raise BadFileError(f"{archive.name} was answered with status {reply.status_code}")
             done = start if reply.status_code == 206 else 0  # A server may ignore the range.
@@ -86,11 +80,12 @@ class Item:
                     done += file.write(data)
                     on_progress(done)
 
-    def _no_answer(self, error: Exception) -> StackcorpusError:
-        cause = (
-            "is busy or failing" if isinstance(error, requests.exceptions.RetryError) else "cannot be reached"
-        )
-        return StackcorpusError(f"{self._server} {cause}. Run the same command later, and it will go on.")
+    def _get(self, path: str, **options: Any) -> requests.Response:
+        try:
+            return self._session.get(f"{self._server}/{path}", timeout=_TIMEOUT_SECONDS, **options)
+        except requests.RequestException as error:
+            cause = "is busy or failing" if isinstance(error, RetryError) else "cannot be reached"
+            raise StackcorpusError(f"{self._server} {cause}. Run the same command later to go on.") from None
 
 
 def partial_file(archive: Archive, folder: Path) -> Path:

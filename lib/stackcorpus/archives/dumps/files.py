@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain, groupby, repeat
 from operator import attrgetter, itemgetter
+from types import ModuleType
 
 import pyarrow as pa
 
@@ -43,10 +44,6 @@ class TableFile:
     fingerprint: str
     member: str | None = None  # Its name inside the archive at `location`.
     block: int = 0
-
-    @property
-    def name(self) -> str:
-        return posixpath.basename(self.location)
 
 
 @dataclass
@@ -111,15 +108,15 @@ def xml_file(location: str, table: DumpTable) -> TableFile:
     )
 
 
-def _is_zip(location: str) -> bool:
-    return location.lower().endswith(".zip")
+def _reader(location: str) -> ModuleType:
+    return zip_file if location.lower().endswith(".zip") else seven_zip
 
 
 def archive_files(location: str) -> list[TableFile]:
     with _blaming(location):
         return [
             TableFile(table, location, member.size, f"{member.size}-{member.crc}", member.name, member.block)
-            for member in (zip_file.members if _is_zip(location) else seven_zip.members)(location)
+            for member in _reader(location).members(location)
             if (table := table_named(member.name))
         ]
 
@@ -148,8 +145,7 @@ def read_piece(piece: Piece, on_bytes: OnBytes) -> Generator[tuple[TableFile, Ro
 
 def _read_archive(piece: Piece, on_bytes: OnBytes) -> Iterator[tuple[TableFile, Rows]]:
     location, files = piece.files[0].location, {file.member or "": file for file in piece.files}
-    unpack = zip_file.unpack if _is_zip(location) else seven_zip.unpack
-    with _blaming(location), closing(read_ahead(unpack(location, files))) as unpacked:
+    with _blaming(location), closing(read_ahead(_reader(location).unpack(location, files))) as unpacked:
         for member, own in groupby(unpacked, itemgetter(0)):
             file, chunks = files[member], _counted(_joined(map(itemgetter(1), own)), on_bytes)
             with _blaming(f"{member} in {location}"):

@@ -1,9 +1,9 @@
 """Shares the reading of dumps out among tasks, which give the rows of `raw_dumps`."""
 
 import json
+import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
@@ -30,8 +30,7 @@ class Reading(NamedTuple):
     run: Part
 
 
-@dataclass(frozen=True)
-class Labels:
+class Labels(NamedTuple):
     """What all the rows of one dump have in common."""
 
     site: str
@@ -100,14 +99,9 @@ def _hash(files: list[TableFile], labels: Labels) -> Iterator[pa.RecordBatch]:
 
 
 def _empty_note(file: TableFile, labels: Labels) -> Note:
+    name, order = posixpath.basename(file.location), labels.sequence
     return Note(
-        rows=0,
-        posts=0,
-        bad_rows=0,
-        newest=None,
-        fingerprint=file.fingerprint,
-        sequence=labels.sequence,
-        file=file.name,
+        rows=0, posts=0, bad_rows=0, newest=None, fingerprint=file.fingerprint, sequence=order, file=name
     )
 
 

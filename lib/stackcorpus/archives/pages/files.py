@@ -72,21 +72,13 @@ def opened(location: str) -> Iterator[io.BufferedReader]:
 def read_page_file(location: str) -> Found:
     try:
         with opened(location) as file:
-            return Found(location, b"".join(_up_to_limit(file)))
+            return Found(location, file.read(MAX_SIZE + 1))  # Enough for the parser to refuse it.
     except UNPACKING_ERRORS as error:
         return Found(location, problem=problem_of(error))
 
 
 def problem_of(error: Exception) -> str:
     return f"unreadable-file: it is cut off or damaged, or cannot be opened ({type(error).__name__})"
-
-
-def _up_to_limit(file: io.BufferedReader) -> Iterator[bytes]:
-    """A little more than a page may have, so that the parser refuses it."""
-    size = 0
-    while size <= MAX_SIZE and (block := file.read(2**19)):
-        size += len(block)
-        yield block
 
 
 def capture_of(found: Found) -> Capture:
@@ -118,7 +110,7 @@ def _page(found: Found, document: Document) -> Capture:
         if error.reason == "not-found" and (target := question_not_found(document, found.url)):
             return _about(target.site, target.id) | Capture(outcome="missing", problem=str(error))
         raise
-    if page.question_id and (problem := why_gone(document, page)):
+    if page.question_id and (problem := why_gone(document, page, page.question_id)):
         return _tombstone(page.site, page.question_id, problem)
     if found.status != 200:
         raise PageError("error-page", "the page came with an error's status")

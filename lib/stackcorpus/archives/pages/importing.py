@@ -28,7 +28,7 @@ from stackcorpus.spark.boundary import Mapped, frame_of, map_rows
 from stackcorpus.tables import RAW_PAGES
 
 _PAGES_IN_A_TASK = 750
-_BYTES_IN_A_TASK = 8 * 2**20
+_BYTES_IN_A_TASK = 64 * 2**20
 _PAGES_AT_ONCE = 100
 
 
@@ -46,7 +46,9 @@ def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) 
     `sizes` has the bytes of each file."""
     batch_id = f"import-{uuid.uuid4().hex}"
     names = [Spot(location=name, site=site) for name in sizes]
-    tasks = min(len(sizes), math.ceil(sum(map(_share_of_a_task, sizes.items()))))
+    tasks = math.ceil(
+        sum(min(1, max(size / _BYTES_IN_A_TASK, 1 / _PAGES_IN_A_TASK)) for size in sizes.values())
+    )
     files = frame_of(lake.spark, names, arrow_schema(Spot))
     has_quarantine = lake.exists(RAW_PAGES) and not _quarantined(lake).isEmpty()
     if has_quarantine:
@@ -66,13 +68,6 @@ def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) 
         _unquarantine_read_again(lake, batch_id)
     confirm_missing(lake, batch_id)
     return batch_id
-
-
-def _share_of_a_task(file: tuple[str, int]) -> float:
-    location, size = file
-    if form_of(location) in ("page file", "single-file save"):
-        return 1 / _PAGES_IN_A_TASK
-    return min(1, max(size / _BYTES_IN_A_TASK, 1 / _PAGES_IN_A_TASK))
 
 
 def _quarantined(lake: Lake) -> DataFrame:

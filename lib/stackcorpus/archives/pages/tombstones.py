@@ -25,12 +25,10 @@ def question_not_found(document: Document, url: str | None) -> Target | None:
     return question_at(url or attribute(document.head.css_first(_OWN_ADDRESS), "content"))
 
 
-def why_gone(document: Document, identity: Identity) -> str | None:
-    if identity.question_id is None:
-        return None
+def why_gone(document: Document, identity: Identity, question_id: int) -> str | None:
     if document.find(f"{thread.QUESTION}.deleted-answer"):
         return "not-found: the page shows a deleted question"
     page = Page(kind=identity.kind, site=identity.site, url=identity.url)
     title = text(document.find(thread.HEADING) or document.find("#question-header h1"))
-    read_status(document, page, Post("question", identity.question_id, "", None, None, title=title))
+    read_status(document, page, Post("question", question_id, "", None, None, title=title))
     return f"{page.moved.kind}: the page says that the question has moved" if page.moved else None

@@ -14,7 +14,7 @@ from warcio.statusandheaders import StatusAndHeadersParser
 from stackcorpus.archives.pages.files import UNPACKING_ERRORS, Found, error_page, opened
 from stackcorpus.archives.pages.tombstones import question_at
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.network.urls import Target, target_of
+from stackcorpus.network.urls import target_of
 from stackcorpus.pages.document import MAX_SIZE
 
 _NOT_FOUND = (404, 410)
@@ -37,16 +37,12 @@ def read_warc(location: str, only: Collection[int] | None = None) -> Iterator[tu
                     return
             if number < 0:
                 raise ArchiveLoadFailed("no records")
-    except (_CutOff, ArchiveLoadFailed) as error:
+    except ArchiveLoadFailed as error:
         raise StackcorpusError(
             f"{location} is cut off or damaged, or no WARC file. Download it again. No page was imported."
         ) from error
     except OSError as error:
         raise StackcorpusError(f"{location} cannot be read: {error}") from error
-
-
-class _CutOff(Exception):
-    pass
 
 
 class _Strict:
@@ -62,26 +58,24 @@ class _Strict:
         try:
             return bytes(self._file.read(size))
         except UNPACKING_ERRORS as error:
-            raise _CutOff from error
+            raise ArchiveLoadFailed("damaged") from error
 
 
 def _require_whole(record: Any) -> None:
-    if not record.rec_headers.get_header("Content-Length"):
-        raise _CutOff
     while record.raw_stream.read(2**16):
         pass
-    if record.raw_stream.limit:
-        raise _CutOff
+    if not record.rec_headers.get_header("Content-Length") or record.raw_stream.limit:
+        raise ArchiveLoadFailed("cut off")
 
 
 def _response(record: Any, location: str) -> Found | None:
-    if record.rec_type not in ("response", "resource"):
-        return None
     url = record.rec_headers.get_header("WARC-Target-URI", "")
-    if (target := _target(url)) is None:
+    target = target_of(url)
+    if record.rec_type not in ("response", "resource") or target is None or target.kind == "user":
         return None
     status = _status(record) if record.rec_type == "response" else 200
-    if not _tells_of_a_thread(url, target, status):
+    # A redirect leads to another record, and only a 404 at its own address is about a question.
+    if status // 100 in (1, 3) or (status in _NOT_FOUND and not question_at(url)):
         return None
     found = Found(f"{url} in {location}", url=url, status=status, captured_at=_time(record))
     if status == 200 or status in _NOT_FOUND:
@@ -115,20 +109,6 @@ def _content(record: Any) -> tuple[bytes, str | None]:
             return reader.read(MAX_SIZE + 1), None
     except zstandard.ZstdError:
         return b"", "broken-compression: the response is damaged"
-
-
-def _target(url: str) -> Target | None:
-    try:
-        return target_of(url)
-    except ValueError:
-        return None
-
-
-def _tells_of_a_thread(url: str, target: Target, status: int) -> bool:
-    """A redirect leads to another record, and only a 404 at its own address is about a question."""
-    if status in _NOT_FOUND:
-        return question_at(url) is not None
-    return target.kind != "user" and status // 100 not in (1, 3)
 
 
 def _time(record: Any) -> datetime | None:
