@@ -20,6 +20,8 @@ LITTER = [
     ("placeholder-text", f"![alt text]({PICTURE})", f"![]({PICTURE})"),
     ("placeholder-text", f"[![Enter image description here]({PICTURE})](/b)", f"[![]({PICTURE})](/b)"),
     ("placeholder-text", f"![введите сюда описание изображения]({PICTURE})", f"![]({PICTURE})"),
+    ("placeholder-text", f"[enter image description here]({PICTURE})I", f"<{PICTURE}>I"),
+    ("placeholder-text", "[![enter image description here][1]][1]A", "A"),
     ("placeholder-text", "A !\\[enter image description here]\\[1]", "A "),
     ("placeholder-text", "[enter link description here](https://a.example/b)", "<https://a.example/b>"),
     (
@@ -62,6 +64,7 @@ def test_litter_goes_and_is_counted_unless_its_rule_is_off(rule, body, expected)
     [
         "> Possible duplicate rows are marked in red.\n\nWhy?",
         f"![A plot of both]({PICTURE})",
+        "Write [alt text] or [link text][1] there.",
         "The editor writes enter image description here for me.",
         "[a](https://github.com/a/b?ref=main&tag=v1) <https://www.google.com/search?q=https://a.example>",
         "[a](https://www.google.com/url?q=javascript:alert(1))",

@@ -20,26 +20,23 @@ _BANNER = re.compile(
     re.IGNORECASE,
 )
 # The editor's texts in English, Portuguese, Spanish, Russian and Japanese.
-_IMAGE_TEXTS = (
+_EDITOR_TEXTS = (
     "enter image description here",
-    "alt text",
+    "enter link description here",
     "inserir a descrição da imagem aqui",
+    "inserir a descrição do link aqui",
     "introducir la descripción de la imagen aquí",
+    "introducir la descripción del enlace aquí",
     "введите сюда описание изображения",
+    "введите сюда описание ссылки",
     "画像の説明をここに入力",
 )
-_LINK_TEXTS = (
-    "enter link description here",
-    "link text",
-    "inserir a descrição do link aqui",
-    "introducir la descripción del enlace aquí",
-    "введите сюда описание ссылки",
-)
-_ADDRESS = r"https?://(?:[^\s()<>\[\]]|\([^\s()<>]*+\))++"
+_EARLY_TEXTS = ("alt text", "link text")  # Authors write these too, so they count only before an address.
 _PLACEHOLDER = re.compile(
-    rf"(?P<linked>\[)?!\\?\[(?:{'|'.join(_IMAGE_TEXTS)})\\?\](?:{TARGET}(?(linked)\]\((?P=target)\))"
-    rf"|\\?\[\d+\\?\])"
-    rf"|\[(?:{'|'.join(_LINK_TEXTS)})\]\((?P<link>{_ADDRESS})\)",
+    rf"(?P<linked>\[(?=!))?(?P<image>!)?\[(?:{'|'.join(_EDITOR_TEXTS + _EARLY_TEXTS)})\]"
+    rf"{TARGET}(?(linked)\]\((?P=target)\))"
+    # Where the author lost the address, the site shows the editor's words and nothing else.
+    rf"|(?:\\?\[?!)?\\?\[(?:{'|'.join(_EDITOR_TEXTS)})\\?\](?:\\?\]?\\?\[\d+\\?\])*+(?!\()",
     re.IGNORECASE,
 )
 _URL = re.compile(r"https?://(?:[^\s()<>\[\]]|\([^\s()<>]*+\))+(?<![.,;:!?*\\])")
@@ -61,10 +58,11 @@ _CANNED = re.compile(
 
 
 def _without_placeholder(found: re.Match[str]) -> str:
-    if found["link"]:
-        return f"<{found['link']}>"
-    # An image whose reference the author lost shows only as the editor's words.
-    return f"![]({found['target']})" if found["target"] else found["linked"] or ""
+    if not (target := found["target"]):
+        return ""
+    if found["image"]:
+        return f"![]({target})"
+    return f"<{target}>" if _URL.fullmatch(target) else f"[link]({target})"
 
 
 class _Edit(NamedTuple):
@@ -76,7 +74,7 @@ class _Edit(NamedTuple):
 
 _EDITS = (
     _Edit("duplicate-banner", ("duplicate", "already has a"), _BANNER, lambda _: ""),
-    _Edit("placeholder-text", _IMAGE_TEXTS + _LINK_TEXTS, _PLACEHOLDER, _without_placeholder),
+    _Edit("placeholder-text", _EDITOR_TEXTS + _EARLY_TEXTS, _PLACEHOLDER, _without_placeholder),
     _Edit("redirect", ("/amzn/", "=http"), _URL, lambda url: without_redirect(url[0])),
     _Edit("tracking-parameter", ("?",), _URL, lambda url: without_tracking(url[0])),
 )

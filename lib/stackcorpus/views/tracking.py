@@ -8,6 +8,7 @@ _AMAZON_AFFILIATE = re.compile(
 )
 _REDIRECT = re.compile(
     r"https?://(?:[\w-]+\.)*(?:google\.[a-z.]{2,6}/url|facebook\.com/l\.php|youtube\.com/redirect"
+    r"|stackexchange\.com/ads/ct/\d+"
     r"|safelinks\.protection\.outlook\.com/|(?:linksynergy|redirectingat|skimresources|viglink"
     r"|awin1)\.com/[\w./-]*)"
     r"\?(?:[^#]*?&)??(?:url|q|u|murl|ued)=(https?(?::|%3A)[^&#]+).*",
