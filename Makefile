@@ -10,8 +10,8 @@ demo: $(VENV)/.product
 test: $(VENV)/.tools
 	$(BIN)/pytest
 
-test-slow: $(VENV)/.tools
-	$(BIN)/pytest -m slow
+test-slow: $(VENV)/.tools $(VENV)/.training
+	STACKCORPUS_TRAINING_PYTHON=$(abspath $(VENV))/training/bin/python $(BIN)/pytest -m slow
 
 lint: $(VENV)/.tools
 	$(BIN)/ruff check .
@@ -39,4 +39,10 @@ $(VENV)/.product: pyproject.toml constraints.txt | $(BIN)/uv
 
 $(VENV)/.tools: $(VENV)/.product
 	$(BIN)/uv pip install --quiet --python $(VENV) --constraints constraints.txt --editable . --group dev
+	@touch $@
+
+# sentence-transformers brings torch and needs other versions of our tools, so it gets an environment of its own.
+$(VENV)/.training: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(VENV) $(VENV)/training
+	$(BIN)/uv pip install --quiet --python $(VENV)/training 'sentence-transformers[train]>=6.3,<7'
 	@touch $@
