@@ -12,8 +12,9 @@ from pyspark.sql import functions as F
 
 from stackcorpus.crawl.frontier import attempt_log
 from stackcorpus.demo.model import Network
+from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
-from support.crawl import HOST, assembled, fetch, files_holding
+from support.crawl import HOST, assembled, fetch, fetch_api, files_holding
 from support.services import wait_until
 from support.standin import StandIn
 from support.synthetic import synthetic_site
@@ -40,6 +41,7 @@ def start(tmp_path):
         command += ["--endpoint", server.endpoint, "--concurrency", CONCURRENCY, "--round-seconds", 2]
         command += ["--spark", *(f"{key}={value}" for key, value in properties.items())]
         environment = os.environ | {"CRAWLBASE_TOKEN": server.token, "XDG_STATE_HOME": str(logs)}
+        environment["STACKCORPUS_API_KEY"] = server.api_key
         environment.pop("SPARK_REMOTE", None)
         environment.pop("SPARK_CONNECT_MODE_ENABLED", None)
         with (logs / "output.txt").open("a") as output:
@@ -86,6 +88,37 @@ def test_five_kills_lose_only_the_uncommitted_round(spark, lake, start, tmp_path
     assert assembled(lake) == assembled(clean)
     assert any("MapInArrow" in path.read_text() for path in tmp_path.glob("logs/eventlog*/events*"))
     assert files_holding(server.token, tmp_path) == []
+
+
+def test_the_api_gives_a_clean_runs_threads_through_faults_a_spent_quota_and_five_kills(
+    spark, lake, start, tmp_path
+):
+    site, chance = synthetic_site(10_000, long_every=0), random.Random(5)
+    crowd = list(site.threads.values())[130:380]
+    for thread in crowd:
+        thread.created = crowd[0].created
+    clean = Lake(spark, str(tmp_path / "clean"))
+    with StandIn(Network(site)) as server:
+        assert len(fetch_api(clean, server)) <= 110
+
+    with StandIn(Network(site), failure_rate=0.3, retry_after=0, hang=0.1) as server:
+        for _ in range(5):
+            process = start(lake.location, server, "--via", "api", "--consent", "Test")
+            wait_for_requests(process, server, len(server.requests) + chance.randint(5, 20))
+            time.sleep(chance.uniform(0, 1))
+            process.kill()
+            process.wait()
+        server.behaviour.api_quota = server.api_calls + 15
+        with pytest.raises(StackcorpusError, match="again after"):
+            fetch_api(lake, server, max_attempts=30)
+        server.behaviour.api_quota = 10_000
+        fetch_api(lake, server, max_attempts=30)
+        assert fetch_api(lake, server) == []
+
+    threads = assembled(lake)
+    assert len(threads) == 10_000
+    assert threads == assembled(clean)
+    assert files_holding(server.api_key, tmp_path / "logs", tmp_path / "lake") == []
 
 
 def test_on_a_catalogue_the_cap_holds_across_a_kill(start, tmp_path):

@@ -81,8 +81,11 @@ def test_the_api_a_crawl_and_a_dump_give_the_same_threads(spark, tmp_path):
     assert threads[HOST, second.id]["license_source"] == "dates"
     assert len(threads) == 12
     assert texts(api) == texts(dump)
-    undated = ("locked_date", "protected_date")  # Today's pages date neither.
-    assert without(texts(api), *undated) == without(texts(crawl), *undated)
+    # Today's pages date no lock or protection, and show no reputation on a community wiki.
+    expected = texts(api)
+    expected[HOST, third.id] |= {"locked_date": None, "protected_date": None}
+    expected[HOST, third.id]["owner"]["reputation"] = None
+    assert texts(crawl) == expected
 
 
 @pytest.mark.slow
