@@ -8,7 +8,7 @@ import pytest
 from pyspark.sql import functions as F
 
 from stackcorpus.crawl import crawler
-from stackcorpus.crawl.frontier import attempt_log
+from stackcorpus.crawl.frontier import attempt_log, queue, states
 from stackcorpus.crawl.summary import crawl_status, crawl_summary
 from stackcorpus.demo.model import CLOSED_ROBOTS, Network, Post, Thread
 from stackcorpus.errors import StackcorpusError
@@ -54,6 +54,19 @@ def test_a_flaky_crawl_in_two_budgets_gives_the_threads_of_a_clean_one(spark, la
     assert len(threads) == 68
     assert threads == assembled(clean)
     assert files_holding(server.token, tmp_path) == []
+
+
+@pytest.mark.slow
+def test_a_backlog_is_queued_piece_by_piece_without_counting_each_time(lake, monkeypatch):
+    counts = []
+    count_threads = states.count_threads
+    monkeypatch.setattr(states, "count_threads", lambda *both: counts.append(count_threads(*both)))
+    monkeypatch.setattr(queue, "MOST_THREADS_QUEUED", 10)
+    with StandIn(Network(synthetic_site(45, long_every=0))) as server:
+        fetch(lake, server, max_requests=2)
+        counts.clear()
+        assert questions_among(fetch(lake, server)) == server.network.sites[HOST].threads.keys()
+    assert len(counts) == 3  # At the start, before the last piece and at the end; there are five pieces.
 
 
 def test_a_long_run_compacts_its_rounds_as_it_goes(lake, monkeypatch):

@@ -68,6 +68,16 @@ def test_concurrency_and_allowance_are_never_exceeded(via):
     assert len(server.requests) == sum(row["requests"] for row in rows) == 41
 
 
+def test_with_many_slots_a_listing_is_read_several_pages_at_once_and_each_only_once():
+    with serving(400, latency=0.3, max_in_flight=100) as server:
+        share = share_for(server, concurrency=100)
+        share.new_sites = frozenset()
+        rows = list(task.Task(share).rows())
+    listed = [question["question_id"] for row in rows for question in row.get("listed", ())]
+    assert sorted(listed) == sorted(server.network.sites[HOST].threads)
+    assert 2 <= server.peak_in_flight <= 5
+
+
 def test_a_wrong_token_stops_at_the_first_request():
     with serving() as server:
         rows = run_task(server, token="wrong")

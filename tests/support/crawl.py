@@ -21,7 +21,7 @@ def settings_for(server, lake="unused", **options):
 def share_for(server, questions=None, *, allowance=100_000, token=None, **options):
     """The given questions of HOST, or else every site from its listing."""
     settings = settings_for(server, **options)
-    walks = [WalkWork(Walk(site, "first")) for site in settings.site]
+    walks = [WalkWork(Walk(site, "first"), settings.slots) for site in settings.site]
     works = walks if questions is None else [ThreadWork(HOST, number) for number in questions]
     return Share(
         batch_id="test",

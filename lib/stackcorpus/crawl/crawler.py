@@ -10,7 +10,7 @@ from stackcorpus.crawl.frontier.queue import Frontier, seconds_until_due
 from stackcorpus.crawl.frontier.work import Work
 from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.meter import Meter
-from stackcorpus.crawl.rounds import run_round
+from stackcorpus.crawl.rounds import run_round, tasks_at_once
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.task import Share
 from stackcorpus.crawl.transport.credentials import Token
@@ -67,7 +67,9 @@ class Crawler:
 
     def _shares(self, batch_id: str, token: Token | None, works: list[Work], allowance: int) -> list[Share]:
         settings, frontier = self._settings, self._frontier
-        tasks = settings.tasks or math.ceil(settings.concurrency / SLOTS_PER_TASK)
+        tasks = settings.tasks or math.ceil(settings.slots / SLOTS_PER_TASK)
+        if tasks > 1 and not settings.tasks:
+            tasks = min(tasks, tasks_at_once(self._lake))  # A task that waits for a core idles its slots.
         # Nothing may start before robots.txt is read, and tasks cannot tell each other that it is.
         must_wait = any(work.comes_first for work in works)
         tasks = 1 if must_wait else min(tasks, settings.slots, len(works), allowance)

@@ -33,6 +33,11 @@ def run_round(lake: Lake, shares: list[Share]) -> list[Capture]:
     return cast(list[Capture], rows.toArrow().sort_by("fetched_at").to_pylist())
 
 
+def tasks_at_once(lake: Lake) -> int:
+    """Spark splits a range into one partition for each core that it has."""
+    return int(lake.spark.range(10_000).select(F.spark_partition_id()).distinct().count())
+
+
 def _fetch(shares: list[Share], tasks: Iterator[Row]) -> Iterator[Capture]:
     context = TaskContext.get()
     for task in tasks:

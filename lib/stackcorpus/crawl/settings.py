@@ -93,7 +93,9 @@ class FetchSettings(RouteSettings, ConsentSettings, LakeSettings):
     backoff: float = Field(0.25, ge=0, le=30, description="seconds before the first retry; it then doubles")
     round_seconds: float = Field(60, gt=0, le=300, description="how long to fetch between commits")
     tasks: int | None = Field(
-        None, ge=1, description="Spark tasks that share the concurrency (default: one for every 50)"
+        None,
+        ge=1,
+        description="Spark tasks that share the concurrency (default: one for 50, up to the cores)",
     )
 
 

@@ -27,6 +27,7 @@ def coverage(found, *roles, stated=1000, **ends):
         (coverage(990, "first", "head"), "again"),
         (coverage(990, "first", "head", "again"), None),
         (coverage(23_999_999, "first", "head", stated=24_000_000), None),
+        (coverage(4999, "first", "head", stated=5000), None),
         (coverage(150, "first", "head", first="capped"), None),
         (coverage(1000, "first", "active"), None),
         (coverage(1001, "first", "active"), "again"),

@@ -66,6 +66,30 @@ def test_no_question_that_lasts_is_missed_while_others_come_and_go(seed):
     assert {n for n in ids if n <= 600} <= seen
 
 
+@pytest.mark.parametrize("seed", range(100))
+def test_pages_in_flight_together_miss_no_question_in_whatever_order_they_are_served(seed):
+    chance, ids = random.Random(seed), list(range(1500, 0, -1))
+    work, replayed = (WalkWork(Walk(HOST, "first"), slots=160) for _ in range(2))
+    seen, flying, most = set(), {}, 0
+    changes = ["delete"] if seed % 2 else ["add"]  # One of each between two pages would leave no trace.
+    while flying := flying | {request.url: request for request in work.wanted()}:
+        most = max(most, len(flying))
+        change = chance.choice([None] * 9 + changes)
+        if change == "delete":
+            del ids[chance.randrange(len(ids))]
+        elif change == "add":
+            ids.insert(0, ids[0] + 1)
+        request = flying.pop(chance.choice(sorted(flying)))
+        row = page_row(ids, request) | {"page_number": request.page_number}
+        work.record(row)
+        replayed.record(dict(row))
+        seen |= {question["question_id"] for question in row["listed"]}
+    assert work.walk.end == "complete"
+    assert most >= 8
+    assert {n for n in ids if n <= 1500} <= seen
+    assert replayed.walk == work.walk
+
+
 def test_a_long_pause_with_many_deletions_steps_back_far_enough():
     ids = list(range(1000, 0, -1))
 

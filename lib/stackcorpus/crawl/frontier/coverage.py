@@ -125,9 +125,12 @@ class Coverage:
             return Walk(self.site, "head", down_to_id=newest)
         if self.is_capped or not self._is_due("again", run_started_at):
             return None
-        is_short = self.shortfall and self._affords_walk(self.shortfall)
+        # A search for deletions may cost more than one for a few questions that slipped by.
+        allowance = FREE_REQUESTS if self.states["missing"] else 0
+        is_short = self.shortfall and self._affords_walk(self.shortfall, allowance)
         surplus = self.found - self.stated if self.stated and "active" in self.walks else 0
-        return Walk(self.site, "again") if is_short or (surplus > 0 and self._affords_walk(surplus)) else None
+        has_deletions = surplus > 0 and self._affords_walk(surplus, FREE_REQUESTS)
+        return Walk(self.site, "again") if is_short or has_deletions else None
 
     @property
     def has_gap(self) -> bool:
@@ -140,8 +143,8 @@ class Coverage:
         allowed = FREE_REQUESTS + REQUESTS_PER_QUESTION * (self.shortfall + self.unlisted[True])
         return max(0, allowed - self.unlisted[False])
 
-    def _affords_walk(self, questions: int) -> bool:
-        return math.ceil((self.stated or 0) / PAGE_SIZE) <= FREE_REQUESTS + REQUESTS_PER_QUESTION * questions
+    def _affords_walk(self, questions: int, allowance: int) -> bool:
+        return math.ceil((self.stated or 0) / PAGE_SIZE) <= allowance + REQUESTS_PER_QUESTION * questions
 
     def _ended(self, role: Role, how: str) -> bool:
         return role in self.walks and self.walks[role].end == how

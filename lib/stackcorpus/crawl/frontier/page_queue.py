@@ -21,6 +21,7 @@ MIN_PROBES = 50
 
 class PageFrontier(Frontier):
     def __init__(self, lake: Lake, settings: FetchSettings, sites: list[str], run_id: str) -> None:
+        self._slots = settings.slots
         walks = attempt_log.last_walks(lake)
         coverages = [Coverage.of(site, walks) for site in sites]
         super().__init__(lake, settings, coverages, Permission(settings.consent is not None), run_id)
@@ -51,13 +52,16 @@ class PageFrontier(Frontier):
     def _needs_refill(self, requests: int) -> bool:
         return self._has_news and sum(isinstance(w, ThreadWork) for w in self._works.values()) < requests // 2
 
+    def _refill(self) -> None:
+        super()._refill()
+        self._has_news = False
+
     def _walk_work(self, walk: Walk) -> Work:
-        return WalkWork(walk)
+        return WalkWork(walk, self._slots)
 
     def _look_further(self) -> None:
         self._close_gaps()
         super()._look_further()
-        self._has_news = False
 
     def _close_gaps(self) -> None:
         """Below a cap on depth: first by tag, which is cheap, then id by id."""

@@ -104,6 +104,13 @@ class Frontier(ABC):
         return states.thread_states(self._lake, self.sites, self._refetch_before, self._refreshed_at)
 
     def _refill(self) -> None:
+        """Counting is a pass of its own over the log, so it waits until the backlog is nearly through."""
+        if self.backlog > MOST_THREADS_QUEUED:
+            still_queued = len(self._works)
+            found = self._queue(states.pending(self._states()))
+            if found == MOST_THREADS_QUEUED:
+                self.backlog -= found - still_queued
+                return
         self.count()
         pending = sum(coverage.pending for coverage in self.sites.values())
         found = self._queue(states.pending(self._states())) if pending else 0

@@ -1,6 +1,7 @@
-"""A walk through a listing, one page after another, that notices when the listing shifts under it.
+"""A walk through a listing that notices when the listing shifts under it.
 
-One page leads to some sixty other requests, so a single walker stays ahead of twenty slots.
+Several pages are requested at once, but they are taken in by their numbers. Whichever of two neighbours was
+served first, a question can only have slipped between them if the second states the smaller total.
 """
 
 import json
@@ -14,6 +15,7 @@ from stackcorpus.captures import Capture
 from stackcorpus.crawl.frontier.work import FROM_CRAWLBASE, Request, Work, WorkKey, reason_of
 
 PAGE_SIZE = 50
+SLOTS_PER_PAGE = 20  # One page leads to some sixty other requests, so this stays well ahead of them.
 MAX_STEPS_BACK = 5  # At one place, on a listing that never holds still.
 _NO_SIGN_OF_A_CAP = ("connection", "challenge", "rate-limited", "maintenance", "unreadable-listing")
 Role = Literal[
@@ -72,46 +74,69 @@ class Walk:
         return median_low(self.last_ids or [1])
 
     @property
+    def last_page(self) -> int:
+        """By the stated total."""
+        return math.ceil((self.total or 0) / (self.page_size or PAGE_SIZE))
+
+    @property
     def pages_left(self) -> int:
         if self.end or self.role in ("head", "active", "changed"):
             return int(not self.end)
         if self.role == "created":
             return max(1, api_replies_for(self.total or 0) - self.deepest)
-        return max(1, math.ceil((self.total or 0) / (self.page_size or PAGE_SIZE)) - self.page + 1)
+        return max(1, self.last_page - self.page + 1)
 
 
 def api_replies_for(questions: int) -> int:
     return max(1, math.ceil((questions - 1) / _NEW_IN_AN_API_REPLY))
 
 
-def listing_request(walk: Walk) -> Request:
+def listing_request(walk: Walk, page: int | None = None) -> Request:
+    page = page or walk.page
     path = "/questions" + (f"/tagged/{quote(walk.tag, safe='')}" if walk.tag else "")
     start = f"https://{walk.site}{path}?tab={'active' if walk.role == 'active' else 'newest'}"
-    url = start + (f"&page={walk.page}" if walk.page > 1 else "")
-    address = f"{start}&pagesize={PAGE_SIZE}&page={walk.page}"
-    return Request("listing", walk.site, url, address, page_number=walk.page)
+    url = start + (f"&page={page}" if page > 1 else "")
+    address = f"{start}&pagesize={PAGE_SIZE}&page={page}"
+    return Request("listing", walk.site, url, address, page_number=page)
 
 
 class WalkWork(Work):
-    def __init__(self, walk: Walk) -> None:
+    def __init__(self, walk: Walk, slots: int = 1) -> None:
         super().__init__(walk.site, walk.key)
         self.walk = walk
+        # Most walks of a tag or of the top are short, and many of them run side by side.
+        self._pages_at_once = 1 if walk.role in ("head", "tag") else math.ceil(slots / SLOTS_PER_PAGE)
+        self._early: dict[int, Capture] = {}  # Pages that came before their turn.
 
     def needs(self) -> list[Request]:
-        return [] if self.walk.end else [listing_request(self.walk)]
+        walk = self.walk
+        if walk.end:
+            return []
+        last = min(walk.page + self._pages_at_once - 1, walk.last_page)
+        pages = [walk.page, *(page for page in range(walk.page + 1, last + 1) if page not in self._early)]
+        return [listing_request(walk, page) for page in pages]
 
     def _learn(self, row: Capture) -> None:
-        walk = self.walk
-        if row["outcome"] == "ok":
-            _advance(walk, row)
-        elif row["outcome"] == "gone":
-            walk.end = _broken_off(walk)
-        elif row.get("retry_at") is None and not row.get("stop") and _may_be_a_cap(row):
-            # A cap may show as an error. One run's worth of errors may be an outage; two are taken as a cap.
-            walk.give_ups += 1
-            if walk.give_ups > 1 and (walk.page > 1 or walk.tag):
-                walk.end = "capped"
+        walk, page = self.walk, row.get("page_number") or self.walk.page
+        if page >= walk.page and not row.get("retry_at"):
+            self._early[page] = row | {"body": None}
+        while not walk.end and (page := walk.page) in self._early:
+            _take_in(walk, self._early.pop(page))
+            if walk.page < page:  # It has stepped back, so the later pages are out of date too.
+                self._early.clear()
         row["walk"] = json.dumps(asdict(walk))
+
+
+def _take_in(walk: Walk, row: Capture) -> None:
+    if row["outcome"] == "ok":
+        _advance(walk, row)
+    elif row["outcome"] == "gone":
+        walk.end = _broken_off(walk)
+    elif not row.get("stop") and _may_be_a_cap(row):
+        # A cap may show as an error. One run's worth of errors may be an outage; two are taken as a cap.
+        walk.give_ups += 1
+        if walk.give_ups > 1 and (walk.page > 1 or walk.tag):
+            walk.end = "capped"
 
 
 def _may_be_a_cap(row: Capture) -> bool:

@@ -12,7 +12,7 @@ from stackcorpus.crawl.settings import PlanSettings
 from stackcorpus.progress import counted
 
 _SECONDS_A_DAY = 86_400
-_CRAWLBASE_MONTHLY_LIMIT = 51_000_000
+_CRAWLBASE_MONTHLY_LIMIT, _CRAWLBASE_IN_FLIGHT = 51_000_000, 20
 _API_THREAD_BYTES = 2_400  # Compressed: the mean of 330 real threads.
 
 
@@ -71,6 +71,8 @@ class Routes:
         ]
         if self._requests.high > _CRAWLBASE_MONTHLY_LIMIT and not self._is_direct:
             lines.append(f"Crawlbase allows a token {_CRAWLBASE_MONTHLY_LIMIT:,} requests a month.")
+        if settings.concurrency > _CRAWLBASE_IN_FLIGHT and not self._is_direct:
+            lines.append(f"Crawlbase allows a token {_CRAWLBASE_IN_FLIGHT} in flight. Ask it for more first.")
         return lines
 
     def _crawl_requests(self, site: Estimate) -> Range:
