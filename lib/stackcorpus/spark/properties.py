@@ -52,17 +52,15 @@ LOCAL = S3_CREDENTIALS | {
     "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
 }
 
+# Each group saves processor time in a build on two cores. docs/performance.md has the figures.
 _JAVA_OPTIONS = (
-    "+UseParallelGC +UseTransparentHugePages +UnlockDiagnosticVMOptions -BytecodeVerificationRemote",
-    # Growing the heap and the class space step by step costs a full collection each time.
-    "InitialRAMPercentage=100 MetaspaceSize=400m InitialTenuringThreshold=1 MaxTenuringThreshold=1",
-    # On few cores the optimising compiler takes a sixth of the time, unless it keeps to the hottest code.
+    # Python keeps half the cores busy, so more collector threads would only wait for each other.
+    f"+UseParallelGC ParallelGCThreads={max(1, CORES // 2)}",
+    # The optimising compiler keeps to the hottest code, and gives up on the huge loops that Spark generates.
     "Tier4InvocationThreshold=80000 Tier4MinInvocationThreshold=10000 Tier4CompileThreshold=240000",
     "Tier4BackEdgeThreshold=300000 FreqInlineSize=100 InlineSmallCode=1000 MaxInlineLevel=9",
-    # The loop that Spark generates for a wide table would hold that compiler up for seconds.
     "MaxNodeLimit=12000 NodeLimitFudgeFactor=1000",
 )
-JAVA_OPTIONS = " ".join(f"-XX:{option}" for option in " ".join(_JAVA_OPTIONS).split())
 
 # Only when we start the JVM too.
 OWN_JVM = {
@@ -71,7 +69,6 @@ OWN_JVM = {
     "spark.driver.memory": f"{max(2, CORES)}g",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    # Python keeps half the cores busy, so more collector threads would only wait for each other.
-    "spark.driver.extraJavaOptions": f"{JAVA_OPTIONS} -XX:ParallelGCThreads={max(1, CORES // 2)}",
+    "spark.driver.extraJavaOptions": " ".join(f"-XX:{flag}" for flag in " ".join(_JAVA_OPTIONS).split()),
     "spark.python.daemon.module": "stackcorpus.spark.daemon",
 }
