@@ -7,7 +7,7 @@ pytest_plugins = ["support.release"]
 
 
 @pytest.fixture(scope="session")
-def spark():
+def spark(tmp_path_factory):
     from stackcorpus.settings import SparkSettings
     from stackcorpus.spark.properties import OWN_JVM
     from stackcorpus.spark.session import spark_session
@@ -18,6 +18,7 @@ def spark():
         java_options: f"{OWN_JVM[java_options]} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.adaptive.coalescePartitions.initialPartitionNum": "2",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         # Nothing may depend on the session's zone.
         "spark.sql.session.timeZone": "America/Los_Angeles",
     }

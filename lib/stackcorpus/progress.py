@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from threading import Event, Thread
+from threading import Thread
 from typing import NamedTuple
 
 from rich.console import Console
 from rich.filesize import decimal
+from rich.status import Status
 from rich.text import Text
 
 # A Databricks job runs inside IPython, where Rich would draw HTML that the job's log never gets.
@@ -39,12 +40,13 @@ def counted(number: int, noun: str) -> str:
 def step(name: str) -> Iterator[list[str]]:
     """Show how far a step is while it runs, then how long it took and whatever it put in the list."""
     results: list[str] = []
-    _steps.append(running := _Step(name))
-    try:
-        with _showing(running):
-            yield results
-    finally:
-        _steps.remove(running)
+    with ExitStack() as ending:
+        _steps.append(running := _Step(name))
+        ending.callback(_steps.remove, running)
+        if _steps[0] is running:  # One line shows the innermost of all steps.
+            status = ending.enter_context(console.status(Text(name)))
+            Thread(target=_show, args=(running, status), daemon=True).start()
+        yield results
     say(f"{': '.join([name, *results])} ({time.monotonic() - running.started:.1f} s)")
 
 
@@ -86,30 +88,15 @@ _steps: list[_Step] = []
 _spark_stages: Callable[[], Iterable[Amount]] = list
 
 
-@contextmanager
-def _showing(outermost: _Step) -> Iterator[None]:
+def _show(outermost: _Step, status: Status) -> None:
     """On a terminal, as a line that changes. In a log, as a line now and then."""
-    if _steps[0] is not outermost:
-        yield
-        return
-    ended, status = Event(), console.status(Text(outermost.name))
-
-    def show() -> None:
-        logged = outermost.started
-        while not ended.wait(_SECONDS_BETWEEN_LOOKS):
-            text = [outermost, *_steps][-1].look(now := time.monotonic())
-            if console.is_interactive:
-                status.update(Text(text))
-            elif now - logged >= _SECONDS_BETWEEN_LOG_LINES and not ended.is_set():
-                say(text)
-                logged = now
-
-    with status:
-        Thread(target=show, daemon=True).start()
-        try:
-            yield
-        finally:
-            ended.set()
+    logged = outermost.started
+    while outermost in (steps := _steps.copy()):
+        status.update(Text(text := steps[-1].look(now := time.monotonic())))
+        if not console.is_interactive and now - logged >= _SECONDS_BETWEEN_LOG_LINES:
+            say(text)
+            logged = now
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
 def _share(amount: Amount) -> str:

@@ -1,7 +1,6 @@
 """The `stackcorpus` command, and the entry point of every job."""
 
 import logging
-import pkgutil
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,16 +8,15 @@ from typing import Any
 import click
 
 from stackcorpus import __version__
-from stackcorpus.cli.commands import COMMANDS, settings_class
-from stackcorpus.cli.failures import explain_failure, remove_spark_log
+from stackcorpus.cli.commands import COMMANDS, function_of, settings_class
+from stackcorpus.cli.failures import explain_failure
 from stackcorpus.cli.mistakes import one_line_mistakes
 from stackcorpus.cli.options import HELP, read_settings
 from stackcorpus.errors import StackcorpusError, UsageError
-from stackcorpus.settings import LakeSettings, Settings
 from stackcorpus.spark.garbage_collection import collect_rarely
+from stackcorpus.spark.own_files import process_log
 
 INTERRUPTED = 130
-_START_A_LAKE = ("fetch", "import")
 _STACKCORPUS = click.version_option(__version__, message="%(prog)s %(version)s")(
     click.Command(
         "stackcorpus",
@@ -42,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except Exception as error:
         print(f"stackcorpus: {explain_failure(error)}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, StackcorpusError) else 1)
-    remove_spark_log()
+    process_log().unlink(missing_ok=True)
 
 
 def run(command: str, *, step: Callable[[Any], Any] | None = None, **options: Any) -> None:
@@ -53,7 +51,7 @@ def run(command: str, *, step: Callable[[Any], Any] | None = None, **options: An
         raise UsageError("Only `build` and `export` take a step.")
     with one_line_mistakes(f"stackcorpus {command}"):
         settings = settings_class(command)(**options)
-    _call(command, settings, **({"own_step": step} if step else {}))
+    function_of(command)(settings, **({"own_step": step} if step else {}))
 
 
 def _run(arguments: list[str]) -> None:
@@ -62,13 +60,7 @@ def _run(arguments: list[str]) -> None:
     settings = read_settings(command, arguments[1:])
     collect_rarely()
     logging.getLogger().addFilter(_is_not_ctrl_c)
-    _call(command, settings)
-
-
-def _call(command: str, settings: Settings, **arguments: Any) -> Any:
-    if isinstance(settings, LakeSettings):
-        settings.check_lake(create=command in _START_A_LAKE)
-    return pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].run}")(settings, **arguments)
+    function_of(command)(settings)
 
 
 def _is_not_ctrl_c(record: logging.LogRecord) -> bool:

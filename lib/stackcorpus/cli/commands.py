@@ -1,7 +1,7 @@
 """The commands. Each names its settings and its function, which are imported only when it is called."""
 
 import pkgutil
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from stackcorpus.settings import Settings
 
@@ -13,8 +13,11 @@ class Command(NamedTuple):
 
 
 def settings_class(command: str) -> type[Settings]:
-    found: type[Settings] = pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].settings}")
-    return found
+    return cast(type[Settings], pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].settings}"))
+
+
+def function_of(command: str) -> Any:
+    return pkgutil.resolve_name(f"stackcorpus.{COMMANDS[command].run}")
 
 
 COMMANDS = {

@@ -37,7 +37,3 @@ def explain_failure(error: Exception) -> str:
     with process_log().open("a", encoding="utf-8") as log:
         traceback.print_exception(error, file=log)
     return f"{cause}\nDetails are in {process_log()}."
-
-
-def remove_spark_log() -> None:
-    process_log().unlink(missing_ok=True)

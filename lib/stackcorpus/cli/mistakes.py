@@ -12,10 +12,10 @@ from stackcorpus.errors import UsageError
 # By the start of pydantic's name for the problem.
 _WORDS = {
     ("missing", "too_short"): "is required",
-    ("greater_than_equal",): "must be at least {ge:,}",
-    ("greater_than",): "must be more than {gt:,}",
-    ("less_than_equal",): "must be at most {le:,}",
-    ("less_than",): "must be less than {lt:,}",
+    ("greater_than_equal",): "must be at least {ge:,.12g}",
+    ("greater_than",): "must be more than {gt:,.12g}",
+    ("less_than_equal",): "must be at most {le:,.12g}",
+    ("less_than",): "must be less than {lt:,.12g}",
     ("extra_",): "is no option of this command",
     ("list_", "tuple_"): "must be a list",
     ("int_",): "must be a whole number",
@@ -41,16 +41,9 @@ def one_line_mistakes(program: str, positional: Collection[str] = ()) -> Iterato
 
 
 def _explain(problem: ErrorDetails, positional: Collection[str]) -> str:
-    names = [
-        key.upper() if key in positional else f"--{key.replace('_', '-')}"
-        for key in map(str, problem["loc"][:1])
-    ]
-    details = problem.get("ctx", {})
-    if problem["type"] == "value_error":  # One of our own validators wrote it.
-        return ": ".join([*names, str(details["error"]).rstrip(".")])
+    key, details = str(next(iter(problem["loc"]), "")), problem.get("ctx", {})
+    name = key.upper() if key in positional else f"--{key.replace('_', '-')}"
+    if problem["type"] == "value_error":  # One of our own validators wrote it, perhaps about several options.
+        return f"{name}: " * bool(key) + str(details["error"]).rstrip(".")
     words = next(words for starts, words in _WORDS.items() if problem["type"].startswith(starts))
-    whole = {
-        key: int(value) if isinstance(value, float) and value.is_integer() else value
-        for key, value in details.items()
-    }
-    return " ".join([*names, words.format_map(whole)])
+    return f"{name} {words.format_map(details)}"

@@ -1,12 +1,10 @@
 """Uses the Spark session that exists, and configures one only when we start it."""
 
-import atexit
 import os
 import signal
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -15,12 +13,14 @@ from pyspark.sql import SparkSession
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.progress import step
-from stackcorpus.settings import ON_DATABRICKS, REMOTE, SUBMITTED, SparkSettings, is_catalog_schema, is_uri
+from stackcorpus.settings import ON_DATABRICKS, REMOTE, SUBMITTED, SparkSettings, is_catalog_schema, is_folder
 from stackcorpus.spark.background_import import importing
 from stackcorpus.spark.jars import require_java, session_jars
-from stackcorpus.spark.own_files import process_log
+from stackcorpus.spark.own_files import cached, process_log
 from stackcorpus.spark.properties import DELTA, LOCAL, OWN_JVM, S3_CREDENTIALS
 from stackcorpus.spark.tasks_done import follow_tasks, is_connect
+
+_READS_UTF8_PATHS = "SELECT reflect('java.lang.System', 'getProperty', 'sun.jnu.encoding') = 'UTF-8'"
 
 
 def is_spark_given(settings: SparkSettings) -> bool:
@@ -71,14 +71,11 @@ def _join_spark_submit(settings: SparkSettings, locations: tuple[str, ...]) -> S
     given = SparkConf()
     is_local = (given.get("spark.master") or "local").startswith("local")
     wanted = DELTA | (LOCAL if is_local else {}) | _warehouse(locations)
-    spark = _session(
-        {key: value for key, value in wanted.items() if not given.contains(key)} | settings.spark
-    )
-    for location in locations:
-        if not location.isascii() and not is_uri(location) and not _reads_utf8_paths(spark):
-            raise UsageError(
-                f"Java cannot read {location} in this locale. Set LC_ALL=C.UTF-8 for spark-submit."
-            )
+    missing = {key: value for key, value in wanted.items() if not given.contains(key)}
+    spark = _session(missing | settings.spark)
+    for path in (each for each in locations if is_folder(each) and not each.isascii()):
+        if not spark.sql(_READS_UTF8_PATHS).collect()[0][0]:
+            raise UsageError(f"Java cannot read {path} in this locale. Set LC_ALL=C.UTF-8 for spark-submit.")
     return spark
 
 
@@ -87,10 +84,8 @@ def _start(settings: SparkSettings, locations: tuple[str, ...]) -> SparkSession:
     jars = [str(jar) for jar in session_jars(settings.jars, locations)]
     properties = DELTA | S3_CREDENTIALS | _warehouse(locations)
     if endpoint := os.environ.get("AWS_ENDPOINT_URL"):  # Arrow reads it by itself.
-        properties |= {
-            "spark.hadoop.fs.s3a.endpoint": endpoint,
-            "spark.hadoop.fs.s3a.path.style.access": "true",
-        }
+        properties["spark.hadoop.fs.s3a.endpoint"] = endpoint
+        properties["spark.hadoop.fs.s3a.path.style.access"] = "true"
     if settings.spark.get("spark.master", "local").startswith("local"):
         properties |= LOCAL | OWN_JVM | {"spark.driver.extraClassPath": os.pathsep.join(jars)}
     else:
@@ -114,21 +109,8 @@ def _session(properties: dict[str, str]) -> SparkSession:
 
 def _warehouse(locations: tuple[str, ...]) -> dict[str, str]:
     """Spark makes spark-warehouse/ in the current folder, though only a lake in a catalogue uses it."""
-    if any(map(is_catalog_schema, locations)):
-        return {}
-    folder = tempfile.mkdtemp(prefix="spark-warehouse-")
-    atexit.register(_remove_if_empty, folder)
-    return {"spark.sql.warehouse.dir": folder}
-
-
-def _remove_if_empty(folder: str) -> None:
-    with suppress(OSError):
-        os.rmdir(folder)
-
-
-def _reads_utf8_paths(spark: SparkSession) -> bool:
-    query = "SELECT reflect('java.lang.System', 'getProperty', 'sun.jnu.encoding') = 'UTF-8'"
-    return bool(spark.sql(query).collect()[0][0])
+    is_used = any(map(is_catalog_schema, locations))
+    return {} if is_used else {"spark.sql.warehouse.dir": str(cached("spark-warehouse"))}
 
 
 @contextmanager
@@ -136,16 +118,12 @@ def _children_writing_to(log: Path) -> Iterator[None]:
     """The JVM keeps the output streams that it starts with, so its logging stays off the screen."""
     sys.stdout.flush()
     sys.stderr.flush()
-    saved = {stream: os.dup(stream) for stream in (1, 2)}
-    with log.open("ab") as file:
-        try:
-            for stream in saved:
-                os.dup2(file.fileno(), stream)
-            yield
-        finally:
-            for stream, copy in saved.items():
-                os.dup2(copy, stream)
-                os.close(copy)
+    with log.open("ab") as file, ExitStack() as restoring:
+        for stream in (1, 2):
+            restoring.callback(os.close, copy := os.dup(stream))
+            restoring.callback(os.dup2, copy, stream)
+            os.dup2(file.fileno(), stream)
+        yield
 
 
 @contextmanager
