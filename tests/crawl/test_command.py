@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from stackcorpus.crawl import crawler
 from stackcorpus.crawl.frontier import attempt_log, queue, states
 from stackcorpus.crawl.summary import crawl_status, crawl_summary
-from stackcorpus.demo.model import CLOSED_ROBOTS, Network, Post, Thread
+from stackcorpus.demo.model import Network, Post, Thread
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
 from stackcorpus.tables import RAW_PAGES
@@ -19,6 +19,7 @@ from support.crawl import HOST, assembled, fetch, files_holding
 from support.dump_writer import write_dump
 from support.standin import StandIn
 from support.synthetic import USERS, moment, synthetic_site
+from support.website import CLOSED_ROBOTS
 
 
 def stored(lake):

@@ -2,17 +2,18 @@ import pytest
 
 from stackcorpus import parse_page
 from stackcorpus.demo.content import demo_network
-from stackcorpus.demo.model import CLOSED_ROBOTS, Network
-from stackcorpus.demo.website import Website, question_path
+from stackcorpus.demo.model import Network
+from stackcorpus.demo.website import question_path
 from stackcorpus.pages.model import PageError
 from support.synthetic import synthetic_site
+from support.website import CLOSED_ROBOTS, FullWebsite
 
 SITE = "https://cooking.stackexchange.com"
 DEMO = demo_network()
 
 
 def read(network, url):
-    return parse_page(Website(network).get(url).body, url)
+    return parse_page(FullWebsite(network).get(url).body, url)
 
 
 def as_modelled(item):
@@ -86,7 +87,7 @@ def test_redirects(site):
         question_path(merged): f"/questions/{plain.id}",
         question_path(migrated): "https://superuser.com/questions/7",
     }
-    website = Website(Network(site))
+    website = FullWebsite(Network(site))
     assert {path: website.get(SITE + path).headers.get("Location") for path in expected} == expected
     moves = [read(Network(site), f"{SITE}{question_path(t)}?noredirect=1").moved for t in (merged, migrated)]
     assert [(move.kind, move.question_id) for move in moves] == [("merged", plain.id), ("migrated", 7)]
@@ -94,11 +95,11 @@ def test_redirects(site):
 
 def test_a_deleted_question_is_not_found(site):
     del site.threads[1]
-    assert Website(Network(site)).get(f"{SITE}/questions/1").status == 404
+    assert FullWebsite(Network(site)).get(f"{SITE}/questions/1").status == 404
     with pytest.raises(PageError, match="not-found"):
         read(Network(site), f"{SITE}/questions/1")
 
 
 def test_closed_robots_come_with_418(site):
     site.robots = CLOSED_ROBOTS
-    assert Website(Network(site)).get(f"{SITE}/robots.txt").status == 418
+    assert FullWebsite(Network(site)).get(f"{SITE}/robots.txt").status == 418

@@ -11,7 +11,7 @@ from warcio.warcwriter import WARCWriter
 from stackcorpus.archives.discovery import find_inputs
 from stackcorpus.archives.dumps.tasks import Labels, readings_of
 from stackcorpus.demo.model import Network
-from stackcorpus.demo.website import Website
+from support.website import FullWebsite
 
 SITE = "cooking.stackexchange.com"
 CREATED = "2010-01-02T03:04:05.678"
@@ -74,7 +74,7 @@ def raw_rows(path, piece_bytes=2**30, notes=False):
 
 def served(site, path, time=1_780_000_000):
     """The page that the demo's site serves, after its redirects."""
-    website = Website(Network(site, clock=lambda: time))
+    website = FullWebsite(Network(site, clock=lambda: time))
     while (reply := website.get(f"https://{site.host}{path}")).status in (301, 302):
         path = reply.headers["Location"]
     return reply.body

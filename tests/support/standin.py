@@ -8,8 +8,8 @@
         server.requests, server.peak_in_flight, server.billed
 
 Every field of `Behaviour` is a keyword of `StandIn`, and can be changed later on `server.behaviour`.
-The model (`stackcorpus.demo.model`) has the knobs of a site: `robots`, `max_listing_pages`, and deleting,
-merging or migrating a thread. Change it in `on_request`, between runs, or under `server.lock`.
+The model has the knobs of a site: `robots` and `max_listing_pages` (`support.website`), and deleting, merging
+or migrating a thread. Change it in `on_request`, between runs, or under `server.lock`.
 """
 
 import random
@@ -17,16 +17,19 @@ import re
 import select
 import socket
 import struct
+import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from stackcorpus.demo.api import answer_api, api_error, api_reply
 from stackcorpus.demo.server import Server
+from stackcorpus.demo.server import crawled as passed_on
 from stackcorpus.demo.website import Reply
+from support.website import FullWebsite
 
 FAULTS = (
     "429",  # With Retry-After.
@@ -100,6 +103,7 @@ class Behaviour:
 class StandIn(Server):
     def __init__(self, network, **behaviour):
         super().__init__(network)
+        self.website = FullWebsite(network)
         self.behaviour = Behaviour(**behaviour)
         self.lock = threading.RLock()
         self.requests = []
@@ -136,6 +140,22 @@ class StandIn(Server):
             handler.connection.close()
         elif request.fault != "timeout":
             handler.send(reply)
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # A client may hang up at any time.
+            super().handle_error(request, client_address)
+
+    def reply_to(self, handler):
+        if handler.api_method or not handler.is_for_crawling_api or handler.query.get("token") != self.token:
+            return super().reply_to(handler)
+        if not (url := handler.site_url).startswith(("https://", "http://")):
+            return Reply(422, b'{"error": "The url is malformed"}')
+        for _ in range(10):
+            page = self.website.get(url)
+            if "Location" not in page.headers:
+                return passed_on(page, url)
+            url = urljoin(url, page.headers["Location"])
+        return Reply(200, headers={"cb_status": "599", "original_status": "302", "url": url})
 
     def _admit(self, handler):
         self._in_flight = {c for c in self._in_flight if not _has_hung_up(c)} | {handler.connection}

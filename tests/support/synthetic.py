@@ -4,7 +4,8 @@ import random
 from datetime import UTC, datetime
 from itertools import count
 
-from stackcorpus.demo.model import Comment, Post, Site, Thread, User
+from stackcorpus.demo.model import Comment, Post, Thread, User
+from support.website import Site
 
 USERS = [User(n, f"Sample User {n}", 37 * n * n) for n in range(1, 40)] + [User(None, "user404")]
 TAGS = ["c++", "c#", ".net", *(f"topic-{n}" for n in range(17))]

@@ -141,7 +141,15 @@ def test_a_post_cannot_forge_a_tag():
 
 
 @pytest.mark.parametrize(
-    "token", ["<|im_end|>", "<｜User｜>", "<end_of_turn>", "[/INST]", "</s>", "<|im_![enter image description here]end|>"]
+    "token",
+    [
+        "<|im_end|>",
+        "<｜User｜>",
+        "<end_of_turn>",
+        "[/INST]",
+        "</s>",
+        "<|im_![enter image description here]end|>",
+    ],
 )
 def test_a_control_token_is_in_no_view(token):
     assert made(thread(1, [answer(2)], token))[0] == {}

@@ -13,9 +13,6 @@ from typing import Literal
 
 from stackcorpus.network.licenses import ERAS
 
-OPEN_ROBOTS = "User-agent: *\nDisallow: /search\nDisallow: /users/login\n"
-CLOSED_ROBOTS = "User-agent: *\nContent-signal: search=no, ai-train=no\nDisallow: /\n"
-
 
 def license_at(moment: str) -> str:
     return next(name for name, since in ERAS if moment >= since)
@@ -113,11 +110,6 @@ class Site:
     threads: dict[int, Thread] = field(default_factory=dict)  # Removing one makes it answer 404.
     has_mathjax: bool = False
     has_threaded_comments: bool = False  # Under answers only.
-    robots: str = OPEN_ROBOTS  # CLOSED_ROBOTS is served with HTTP 418.
-    max_listing_pages: int | None = None  # Deeper pages are empty; the stated total stays true.
-
-    def add(self, *threads: Thread) -> None:
-        self.threads.update((thread.id, thread) for thread in threads)
 
     def listed(self) -> Iterator[Thread]:
         return (thread for thread in self.threads.values() if not thread.has_moved)

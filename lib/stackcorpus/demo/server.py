@@ -1,26 +1,20 @@
 """An HTTP server on loopback that stands in for Crawlbase's Crawling API, the sites and their API.
 
-    with Server(network) as server:
-        GET {server.endpoint}/?token={server.token}&url=...    the Crawling API; follows redirects
-        GET {server.endpoint}/questions/1, Host: <site>        the site itself; see `website`
-        GET {server.endpoint}/2.3/questions?site=...           the Stack Exchange API; see `api`
-
-The Crawling API answers HTTP 200 with the headers `cb_status`, `original_status` and `url` (the destination),
-or 401 for a wrong token and 422 for a malformed `url`.
+with Server(network) as server:
+    GET {server.endpoint}/?token={server.token}&url=...    the Crawling API
+    GET {server.endpoint}/questions/1, Host: <site>        the site itself; see `website`
+    GET {server.endpoint}/2.3/questions?site=...           the Stack Exchange API; see `api`
 """
 
 import secrets
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
-from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from stackcorpus.demo.api import Json, answer_api, api_reply
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Reply, Website
-
-_MAX_REDIRECTS = 10
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -86,32 +80,22 @@ class Server(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):  # A client may hang up at any time.
-            super().handle_error(request, client_address)
-
     def serve(self, request: Handler) -> None:
         request.send(self.reply_to(request))
 
     def reply_to(self, request: Handler) -> Reply:
         if request.api_method:
             return api_reply(self.api_answer(request))
-        if not request.is_for_crawling_api:
-            return self.website.get(request.site_url)
-        if request.query.get("token") != self.token:
+        if request.is_for_crawling_api and request.query.get("token") != self.token:
             return Reply(401, b'{"error": "Token is invalid"}')
-        if not request.site_url.startswith(("https://", "http://")):
-            return Reply(422, b'{"error": "The url is malformed"}')
-        return self._crawl(request.site_url)
+        page = self.website.get(request.site_url)
+        return crawled(page, request.site_url) if request.is_for_crawling_api else page
 
     def api_answer(self, request: Handler) -> Json:
         return answer_api(self.network, request.api_method or "", request.query, bool(request.api_key))
 
-    def _crawl(self, url: str) -> Reply:
-        for _ in range(_MAX_REDIRECTS):
-            page = self.website.get(url)
-            if "Location" not in page.headers:
-                verdict = {"cb_status": "200", "original_status": str(page.status), "url": url}
-                return Reply(200, page.body, page.headers | verdict)
-            url = urljoin(url, page.headers["Location"])
-        return Reply(200, headers={"cb_status": "599", "original_status": "302", "url": url})
+
+def crawled(page: Reply, url: str) -> Reply:
+    """A page as the Crawling API passes it on."""
+    verdict = {"cb_status": "200", "original_status": str(page.status), "url": url}
+    return Reply(200, page.body, page.headers | verdict)

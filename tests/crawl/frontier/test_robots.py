@@ -1,10 +1,11 @@
 import pytest
 
-from stackcorpus.demo.model import CLOSED_ROBOTS, Network
+from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Reply
 from support.crawl import pages_of, run_task, stop_of, verdicts_of
 from support.standin import StandIn
 from support.synthetic import synthetic_site
+from support.website import CLOSED_ROBOTS
 
 pytestmark = pytest.mark.parametrize("via", ["crawlbase", "direct"])
 

@@ -8,14 +8,14 @@ from stackcorpus.crawl.frontier.walks import Walk, listing_request
 from stackcorpus.crawl.transport.judge import judge
 from stackcorpus.crawl.transport.transports import Reply
 from stackcorpus.demo.model import Network
-from stackcorpus.demo.website import Website
 from support.crawl import HOST
 from support.standin import GATEWAY_404
 from support.synthetic import synthetic_site
+from support.website import FullWebsite
 
 QUESTION = page_request(HOST, 1)
-PAGE = Website(Network(synthetic_site(1))).get(f"https://{HOST}/questions/1/sample-question-1").body
-NOT_FOUND = Website(Network(synthetic_site(1))).get(f"https://{HOST}/questions/77").body
+PAGE = FullWebsite(Network(synthetic_site(1))).get(f"https://{HOST}/questions/1/sample-question-1").body
+NOT_FOUND = FullWebsite(Network(synthetic_site(1))).get(f"https://{HOST}/questions/77").body
 
 
 def test_a_page_in_unknown_markup_is_kept_for_a_later_parser():
@@ -95,11 +95,11 @@ def test_a_refused_page_number_ends_a_listing():
 
 @pytest.mark.parametrize(("tab", "outcome"), [("active", "ok"), ("newest", "failed")])
 def test_a_refresh_accepts_only_a_listing_by_activity(tab, outcome):
-    page = Website(Network(synthetic_site(20))).get(f"https://{HOST}/questions?tab={tab}").body
+    page = FullWebsite(Network(synthetic_site(20))).get(f"https://{HOST}/questions?tab={tab}").body
     assert judge(listing_request(Walk(HOST, "active")), Reply(200, page))["outcome"] == outcome
 
 
 def test_a_tag_may_come_back_in_another_spelling():
     landed = f"https://{HOST}/questions/tagged/c++"
-    page = Website(Network(synthetic_site(1))).get(landed).body
+    page = FullWebsite(Network(synthetic_site(1))).get(landed).body
     assert judge(listing_request(Walk(HOST, "tag", "c++")), Reply(200, page, landed))["outcome"] == "ok"
