@@ -16,6 +16,8 @@ from stackcorpus.tables import LOCKS
 
 # A crawl takes weeks, and writes only raw rows. An export reads one fixed version of the threads.
 _BESIDE_A_WRITER = ("fetch", "export")
+# On S3, Delta would let one of two simultaneous commits to a table overwrite the other.
+_WRITE_ONE_TABLE = ({"fetch", "import"}, {"fetch"}, {"export"})
 _HELD: ContextVar[frozenset[str]] = ContextVar("held", default=frozenset())
 
 
@@ -28,6 +30,8 @@ def holding(lake: Lake | LakeSettings, command: str) -> Iterator[None]:
         return
 
     def is_rival(other: str) -> bool:
+        if location.startswith(("s3:", "s3a:")) and {command, other} in _WRITE_ONE_TABLE:
+            return True
         return "clean" in (command, other) or {command, other}.isdisjoint(_BESIDE_A_WRITER)
 
     with claimed(_claims(lake, location), location, command, is_rival):
