@@ -1,6 +1,6 @@
 """Tests every promise on every thread, answer and comment, in one pass over the threads."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import pyarrow as pa
@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.lake import sql_text
 from stackcorpus.markdown import LINK_ARTIFACT_HINT, has_link_artifact
+from stackcorpus.quality.choosing import outside
 from stackcorpus.quality.promises import IDS, PROMISES, SUITES, link_of
 from stackcorpus.spark.boundary import map_batches
 
@@ -25,12 +26,18 @@ def column_of(name: str) -> str:
     return name.replace(".", "__")
 
 
-def breaches(threads: DataFrame, include_partial: bool, math_sites: Sequence[str]) -> DataFrame:
-    """For each thread, and each promise, the lowest id of a post that breaks it; null if none does."""
+def breaches(
+    threads: DataFrame, include_partial: bool, math_sites: Sequence[str], passed_sites: Collection[str] = ()
+) -> DataFrame:
+    """For each thread, and each promise, the lowest id of a post that breaks it; null if none does.
+
+    No promise spans two sites, so the posts of sites that have passed before need not be read.
+    """
+    to_check = outside(threads, passed_sites)
     lowest = (
         F.expr(f"min(IF(broken & {bit}L != 0, id, NULL)) AS {column_of(name)}") for name, bit in _BITS.items()
     )
-    found = _posts_in_doubt(threads, include_partial, math_sites).groupBy("thread").agg(*lowest)
+    found = _posts_in_doubt(to_check, include_partial, math_sites).groupBy("thread").agg(*lowest)
     # Great Expectations also counts the rows. Spark skips a left join for that, and so reads no body.
     return threads.selectExpr("site", "question_id", _THREAD_KEY).join(found, "thread", "left").drop("thread")
 

@@ -1,6 +1,6 @@
 """Applies the filters to the rows of `threads`. A thread that they leave out stays, to be counted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, cast
 
 from pyspark.sql import Column, DataFrame
@@ -44,6 +44,11 @@ def held_back(threads: DataFrame, condition: Column, reason: str) -> DataFrame:
     return threads.withColumns(
         {name: F.when(condition, value).otherwise(F.col(name)) for name, value in instead.items()}
     )
+
+
+def outside(threads: DataFrame, sites: Collection[str]) -> DataFrame:
+    """The threads of all other sites. Delta then skips the files that hold no others."""
+    return threads.where(~F.col("site").isin(*sites) | F.col("site").isNull()) if sites else threads
 
 
 def record_columns(threads: DataFrame) -> list[str]:

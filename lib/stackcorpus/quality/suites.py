@@ -1,7 +1,7 @@
 """Runs the Great Expectations suites on Spark. Importing this module takes seconds."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -84,9 +84,10 @@ def run_suites(
     math_sites: Sequence[str],
     rates: Mapping[str, Rate],
     own: Mapping[str, Expectation],
+    passed_sites: Collection[str] = (),
 ) -> Outcome:
     """`threads` has the columns that ship. The three suites share one validation, and so one pass."""
-    found = breaches(threads.select(*RECORD_SCHEMA.names), include_partial, math_sites)
+    found = breaches(threads.select(*RECORD_SCHEMA.names), include_partial, math_sites, passed_sites)
     expectations = {
         NOT_EMPTY: _expect("expect_table_row_count_to_be_between", "The release is not empty.", min_value=1)
     }

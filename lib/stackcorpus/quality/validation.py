@@ -1,6 +1,6 @@
 """Decides whether a lake's threads may ship, and writes down why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -127,6 +127,7 @@ def validate(
     settings: ValidateSettings,
     math_sites: Sequence[str] = (),
     prepare: Prepare | None = None,
+    passed_sites: Collection[str] = (),
 ) -> Validation:
     """`threads` has the columns of the `threads` table, and was converted with these `math_sites`."""
     own = own_expectations(settings.expectations)
@@ -134,7 +135,9 @@ def validate(
     threads = prepare(threads) if prepare else threads
     survey = take_survey(threads, settings.include_partial)
     shipping = threads.where(ships(settings.include_partial)).select(*record_columns(threads))
-    outcome = run_suites(shipping, settings.include_partial, math_sites, _rates(survey, settings), own)
+    outcome = run_suites(
+        shipping, settings.include_partial, math_sites, _rates(survey, settings), own, passed_sites
+    )
     for failure in outcome.failures:
         if failure.check == NOT_EMPTY:
             _explain_emptiness(failure, survey)

@@ -1,5 +1,6 @@
 """Puts a lake's threads before the gate, for `validate` and for every export."""
 
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -36,9 +37,11 @@ def check_lake(
     out: str | None = None,
     sample: DataFrame | None = None,
     prepare: Prepare | None = None,
+    version: int | None = None,
+    passed_sites: Collection[str] = (),
 ) -> Checked:
     """A `sample` stands in for the table. It is no release of the lake, so its size is of no interest."""
-    version, table = pinned_threads(lake)
+    version, table = pinned_threads(lake, version)
     posts = lake.read(POSTS)
     if settings.site:
         table, posts = (rows.where(F.col("site").isin(*settings.site)) for rows in (table, posts))
@@ -47,7 +50,8 @@ def check_lake(
         audit = pool.submit(audit_licenses, posts)
         measured = pool.submit(lambda: (recorded_sizes(lake), site_sizes(table))) if sample is None else None
         conversion = conversion_settings(lake)
-        validation = validate(table if sample is None else sample, settings, conversion.math_sites, prepare)
+        threads = table if sample is None else sample
+        validation = validate(threads, settings, conversion.math_sites, prepare, passed_sites)
     validation.license_audit = listing_only(audit.result(), validation.shipping)
     if not measured:
         return Checked(version, conversion, validation, [])

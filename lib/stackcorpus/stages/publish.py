@@ -10,7 +10,7 @@ from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.progress import counted, step
-from stackcorpus.quality.choosing import record_columns
+from stackcorpus.quality.choosing import outside, record_columns
 from stackcorpus.quality.validation import Validation
 from stackcorpus.release.card import thread_card
 from stackcorpus.release.collection import THREADS, count_faults
@@ -22,7 +22,8 @@ from stackcorpus.stages.export_settings import ExportSettings
 from stackcorpus.stages.last_release import record_sizes
 from stackcorpus.stages.own_step import Step
 from stackcorpus.stages.preparation import changes_made, collection_for, preparing
-from stackcorpus.stages.provenance import input_versions, origins
+from stackcorpus.stages.provenance import input_versions, origins, pinned_threads
+from stackcorpus.stages.unchanged_sites import SITE_VERSIONS, Reuse, find_reuse
 from stackcorpus.storage import Place
 
 ExtraFiles = Callable[[Manifest], Mapping[str, bytes]]
@@ -46,7 +47,18 @@ def publish_threads(
     ):
         with step("Validating"), ThreadPoolExecutor(2) as pool:
             sources, versions = pool.submit(origins, lake, settings), pool.submit(input_versions, lake)
-            checked = check_lake(lake, settings, out=settings.out, sample=threads, prepare=prepare)
+            version, table = pinned_threads(lake)
+            # Nothing says whether a user's step would give the same rows as last time.
+            reuse = find_reuse(table, settings, writer) if threads is None and not own_step else Reuse()
+            checked = check_lake(
+                lake,
+                settings,
+                out=settings.out,
+                sample=threads,
+                prepare=prepare,
+                version=version,
+                passed_sites=reuse.sites,
+            )
         validation = checked.validation
         if validation.failures:
             raise validation.refusal(validation.leave_report())
@@ -54,8 +66,9 @@ def publish_threads(
         with step("Writing the release") as result:
             manifest = _started_manifest(settings, checked, sources.result(), versions.result())
             manifest |= changes_made(validation.shipping, settings, own_step) | (extra_facts or {})
-            manifest = _write(writer, manifest, validation, extra_files)
-            result.append(counted(len(manifest["shards"]), "shard"))
+            manifest = _write(writer, manifest, validation, reuse, extra_files)
+            kept = f", {len(reuse.shards):,} of them kept from unchanged sites" if reuse.shards else ""
+            result.append(counted(len(manifest["shards"]), "shard") + kept)
         record_sizes(lake, checked.sizes)
     print("\n".join([*summary_lines(manifest, settings.out), seal_line(Place(settings.out))]))
     return manifest
@@ -76,16 +89,20 @@ def _started_manifest(
 
 
 def _write(
-    writer: ReleaseWriter, manifest: Manifest, validation: Validation, extra_files: ExtraFiles | None
+    writer: ReleaseWriter,
+    manifest: Manifest,
+    validation: Validation,
+    reuse: Reuse,
+    extra_files: ExtraFiles | None,
 ) -> Manifest:
-    rows = validation.shipping.selectExpr(
+    rows = outside(validation.shipping, reuse.sites).selectExpr(
         "concat('site=', site) AS folder",
         "question_id AS position",
         "line_bytes",
         f"struct({', '.join(record_columns(validation.threads))}) AS record",
     )
     collection = collection_for(validation.threads)
-    manifest = manifest | writer.write({collection: rows})
+    manifest = manifest | writer.write({collection: rows}, reuse.shards) | {SITE_VERSIONS: reuse.versions}
     if faults := count_faults(manifest):
         raise StackcorpusError(f"The files are not what was validated. {faults[0]}")
     files: dict[str, bytes | Iterable[bytes]] = {
