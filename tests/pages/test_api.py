@@ -65,6 +65,11 @@ def test_a_profile_link_stands_in_for_a_missing_user_id():
     assert read(item(owner={"display_name": "A", "link": f"https://{SITE}/users/5/a"})).posts[0].user_id == 5
 
 
+def test_half_an_emoji_does_not_cost_the_thread():
+    question = read(item(body="a \ud83d", owner={"display_name": "\ud83d😀", "link": ""})).posts[0]
+    assert (question.body, question.author_name) == ("a \ufffd", "\ufffd😀")
+
+
 def test_counts_are_those_of_the_reply():
     assert read(item(comment_count=None)).posts[0].comments_total is None
     assert read(item(comment_count=4)).posts_with_hidden_comments == [10]

@@ -66,12 +66,16 @@ def _extra_threads():
     )
 
 
-@cache
-def _imported(folder):
+def review_network():
     network = demo_network()
     network.sites[SITE].add(*_extra_threads(), *synthetic_site(30).threads.values())
     next(iter(network.sites["math.stackexchange.com"].threads.values())).body += _FORMULAS
-    dumps = [str(write_dump(site, folder / "dumps")) for site in network.sites.values()]
+    return network
+
+
+@cache
+def _imported(folder):
+    dumps = [str(write_dump(site, folder / "dumps")) for site in review_network().sites.values()]
     lake = str(folder / "lake")
     run_import(ImportSettings(lake=lake, paths=dumps))
     run_forget(ForgetSettings(lake=lake, urls=[f"https://{SITE}/users/802", f"https://{SITE}/a/5004"]))

@@ -1,11 +1,12 @@
 """One question as the Stack Exchange API gives it: a JSON object, with its answers and comments inside."""
 
+import json
+import re
 from dataclasses import asdict
 from html import unescape
 from typing import Annotated, Any, TypeVar
 
-import orjson
-from pydantic import AfterValidator, BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
 from stackcorpus.model.posts import Post, PostKind
 from stackcorpus.network.sites import site_of
@@ -15,10 +16,18 @@ from stackcorpus.pages.model import Identity, Move, Page, PageError, Reason
 from stackcorpus.pages.notices import closed_reason_of
 from stackcorpus.pages.values import time_of_epoch
 
+
+def _without_half_characters(value: Any) -> Any:
+    """JSON can hold half of an emoji, as in a name that was cut short. UTF-8 cannot."""
+    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) and not value.isascii() else value
+
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _Model = TypeVar("_Model", bound=BaseModel)
 _Number = Annotated[int, Field(gt=-(10**18), lt=10**18)]
 _Seconds = Annotated[int, Field(ge=0, lt=10**10)]
-_Text = Annotated[str, AfterValidator(unescape)]  # The API escapes plain text as HTML.
+_Unicode = Annotated[str, BeforeValidator(_without_half_characters)]
+_Text = Annotated[_Unicode, AfterValidator(unescape)]  # The API escapes plain text as HTML.
 
 
 class _User(BaseModel):
@@ -29,7 +38,7 @@ class _User(BaseModel):
 
 
 class _Contribution(BaseModel):
-    body: str
+    body: _Unicode
     creation_date: _Seconds
     score: _Number | None = None
     owner: _User | None = None
@@ -94,8 +103,8 @@ def api_question_in(content: str | bytes) -> dict[str, Any] | None:
     if content[:64].lstrip()[:1] not in ("{", b"{") or len(content) > MAX_SIZE:
         return None
     try:
-        item: dict[str, Any] = orjson.loads(content)
-    except orjson.JSONDecodeError:
+        item: dict[str, Any] = json.loads(content)
+    except ValueError:
         return None
     return item if "question_id" in item else None
 

@@ -22,6 +22,7 @@ FORMAT = "stackcorpus-release"
 FORMAT_VERSION = 2
 # Left out: Spark properties and URIs can hold secrets, and our paths mean nothing to a customer.
 _PRIVATE_SETTINGS = {"spark", "jars", "lake", "out", "quality_out", "overwrite"}
+_PRIVATE_SETTINGS |= {"api_key", "api_key_secret", "endpoint"}
 
 Manifest = dict[str, Any]
 

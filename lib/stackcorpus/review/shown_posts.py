@@ -1,5 +1,6 @@
 """What the report says about each post, beyond the post's own fields."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from stackcorpus.model.arrow_rows import Row
@@ -7,6 +8,7 @@ from stackcorpus.model.record import DELETED_USER
 from stackcorpus.network.licenses import ERAS
 from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.review.cases import CASES, RENDERS_DIFFERENTLY
+from stackcorpus.review.comparison import Findings, State, state_of
 from stackcorpus.review.sample import Sample
 
 
@@ -20,13 +22,21 @@ class ShownPost:
     cases: list[str]
     about_author: str  # Why the author has no name or no profile.
     first_license: str
+    findings: Findings  # Of --against-api.
+
+    @property
+    def state(self) -> State | None:
+        return state_of(self.findings) if self.findings else None
 
 
-def shown_posts(sample: Sample, thread: Row) -> list[ShownPost]:
-    return [_shown(sample, thread, kind, post) for kind, post in posts_of_thread(thread)]
+def shown_posts(sample: Sample, thread: Row, findings: Mapping[str, Findings]) -> list[ShownPost]:
+    return [
+        _shown(sample, thread, kind, post, findings.get(post["link"], {}))
+        for kind, post in posts_of_thread(thread)
+    ]
 
 
-def _shown(sample: Sample, thread: Row, kind: str, post: Row) -> ShownPost:
+def _shown(sample: Sample, thread: Row, kind: str, post: Row, findings: Findings) -> ShownPost:
     if kind == "questions":
         label, anchor = "Question", f"{post['question_id']}"
     elif kind == "answers":
@@ -48,6 +58,7 @@ def _shown(sample: Sample, thread: Row, kind: str, post: Row) -> ShownPost:
         cases=[name for name in CASES if name in cases],
         about_author=_about_author(post, sample.copies_of(thread, post)),
         first_license=next(name for name, start in ERAS if post["creation_date"] >= start),
+        findings=findings,
     )
 
 
