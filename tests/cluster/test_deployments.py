@@ -10,6 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from stackcorpus.spark.jars import SPARK_HOME, session_jars
+from support.archive_org import ArchiveOrg
 from support.deployments import (
     CHECKOUT,
     QUICK_JVM,
@@ -25,6 +26,8 @@ from support.deployments import (
 from support.services import free_port, service, wait_until
 
 pytestmark = pytest.mark.slow
+
+DUMP = "conlang.meta.stackexchange.com"
 
 
 @pytest.fixture(scope="module")
@@ -96,10 +99,14 @@ def test_every_job_on_a_standalone_cluster(site, env, expected, packaged, real_d
         submit("views", tmp_path / "release", "--out", tmp_path / "views")
         submit("sample", *lake, "--out", tmp_path / "sample")
         submit("forget", *lake, expected[0]["link"])
-        submit("import", *lake, real_data / "dumps" / "conlang.meta.stackexchange.com.7z")
+        with ArchiveOrg({f"{DUMP}.7z": (real_data / "dumps" / f"{DUMP}.7z").read_bytes()}) as archive:
+            submit("download", "--site", DUMP, "--out", tmp_path / "dumps", "--endpoint", archive.endpoint)
+        submit("import", *lake, tmp_path / "dumps")
         submit("build", *lake, "--out", tmp_path / "second", "--site", *site.network.sites)
         assert threads_in(tmp_path / "second") == expected[1:]
-        assert "conlang.meta.stackexchange.com" in submit("status", *lake)
+        assert "No longer there: 1 thread" in submit("diff", tmp_path / "release", tmp_path / "second")
+        submit("clean", *lake)
+        assert DUMP in submit("status", *lake)
     assert submitted == {job.stem for job in (ROOT / "jobs").glob("*.py")}
 
 
