@@ -8,7 +8,7 @@ from stackcorpus.release.manifest import LedgerEntry, Manifest, Shard, count_sha
 from stackcorpus.release.summary import by_reason
 from stackcorpus.views.benchmarks import Benchmark
 from stackcorpus.views.maker import Tally
-from stackcorpus.views.masks import MASKS
+from stackcorpus.views.rules import MASKS
 from stackcorpus.views.settings import SHORTEST_MATCH, ViewsSettings
 from stackcorpus.views.splits import SPLITS
 

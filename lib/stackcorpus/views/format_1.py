@@ -6,9 +6,8 @@ from typing import TypedDict
 from stackcorpus.model.posts import PostKind
 from stackcorpus.model.record import Attribution, License
 from stackcorpus.views.credential_formats import WALLET_KEY, WALLET_SEED
-from stackcorpus.views.masks import CREDENTIAL
 from stackcorpus.views.records import VIEWS, Message
-from stackcorpus.views.rules import RULES
+from stackcorpus.views.rules import CREDENTIAL, RULES
 
 
 class Credit(TypedDict):

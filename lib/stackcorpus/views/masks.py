@@ -9,10 +9,8 @@ from itertools import chain, count, cycle, product
 from stackcorpus.model.record import Thread
 from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.views.credentials import find_secrets, placeholder
-from stackcorpus.views.personal_data import EMAIL, IP, Address, email_addresses, ip_addresses
-
-CREDENTIAL = "credential"
-MASKS = (CREDENTIAL, EMAIL, IP)
+from stackcorpus.views.personal_data import Address, email_addresses, ip_addresses
+from stackcorpus.views.rules import CREDENTIAL, EMAIL, IP, MASKS
 
 _FINDERS = {EMAIL: email_addresses, IP: ip_addresses}
 _DOCUMENTATION_RANGES = ("203.0.113", "198.51.100", "192.0.2")

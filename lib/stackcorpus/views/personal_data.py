@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from publicsuffixlist import PublicSuffixList
 
-EMAIL, IP = "email-address", "ip-address"
+from stackcorpus.views.rules import EMAIL, IP
+
 _ESCAPE = r"\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9A-F]{2}"  # It may touch an address, and is no part of it.
 
 

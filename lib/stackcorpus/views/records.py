@@ -7,6 +7,7 @@ from stackcorpus.model.posts import PostKind
 from stackcorpus.model.record import Answer, Attribution, Contribution, License, Thread
 from stackcorpus.network.licenses import license_url
 from stackcorpus.release.collection import Collection, KindAndPost, Record, posts_of_thread
+from stackcorpus.views.settings import VIEW_NAMES
 
 SOURCE = "stackexchange"
 
@@ -83,12 +84,7 @@ def _credits(record: Record) -> Iterator[KindAndPost]:
 
 VIEWS = {
     name: Collection(name, shape, _credits)
-    for name, shape in (
-        ("pretrain", Document),
-        ("sft", Chat),
-        ("preference", Preference),
-        ("retrieval", Retrieval),
-    )
+    for name, shape in zip(VIEW_NAMES, (Document, Chat, Preference, Retrieval), strict=True)
 }
 
 

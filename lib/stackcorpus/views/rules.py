@@ -1,7 +1,6 @@
 """The rules that curate the views. `--skip-rule` takes these names, and the manifest counts under them."""
 
-from stackcorpus.views.masks import MASKS
-
+MASKS = CREDENTIAL, EMAIL, IP = ("credential", "email-address", "ip-address")
 LITTER = ("duplicate-banner", "placeholder-text", "canned-comment", "redirect", "tracking-parameter")
 TRIMS = ("greeting", "sign-off")
 REPLIES = (

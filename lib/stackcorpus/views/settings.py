@@ -12,10 +12,9 @@ from stackcorpus.network.licenses import LICENSES
 from stackcorpus.release.filters import Day, Filters, Presence
 from stackcorpus.release.settings import OutputSettings
 from stackcorpus.settings import POSITIONAL, Location
-from stackcorpus.views.masks import MASKS
-from stackcorpus.views.records import VIEWS
-from stackcorpus.views.rules import RULES
+from stackcorpus.views.rules import MASKS, RULES
 
+VIEW_NAMES = ("pretrain", "sft", "preference", "retrieval")
 SHORTEST_MATCH = 5  # Words. Anything shorter is in thousands of innocent threads.
 
 
@@ -42,8 +41,8 @@ def _among(names: Sequence[str], what: str) -> AfterValidator:
 class Recipe(Filters):
     """Everything that decides the records, apart from the benchmarks."""
 
-    view: Annotated[tuple[str, ...], _among(list(VIEWS), "view")] = Field(
-        tuple(VIEWS), description="make only these views"
+    view: Annotated[tuple[str, ...], _among(VIEW_NAMES, "view")] = Field(
+        VIEW_NAMES, description="make only these views"
     )
     skip_rule: Annotated[tuple[str, ...], _among(RULES, "rule")] = Field(
         (), description=f"turn off these rules: {', '.join(RULES)}"

@@ -22,8 +22,9 @@ from stackcorpus.views import format_1
 from stackcorpus.views.account import sizes
 from stackcorpus.views.answers import is_clearly_better
 from stackcorpus.views.forgery import TAG, has_control_token
-from stackcorpus.views.masks import MASKS, unmasked_kinds
+from stackcorpus.views.masks import unmasked_kinds
 from stackcorpus.views.records import VIEWS, texts_of
+from stackcorpus.views.rules import MASKS
 from stackcorpus.views.settings import Recipe
 from stackcorpus.views.splits import SPLITS
 
