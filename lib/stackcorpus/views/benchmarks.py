@@ -65,11 +65,11 @@ def _read(path: Path, name: str, fields: Sequence[str]) -> Benchmark:
             raise ValueError(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
         suffix = Path(path.stem if path.suffix in _COMPRESSIONS else path.name).suffix.lower()
         items, passages = _items(content, suffix, fields)
+        texts = [(number, words_of(text)) for number, item in items for text in _strings(item, fields)]
     except UnicodeError as error:
         raise UsageError(f"--decontaminate: {path} is not Unicode text. Save it as UTF-8.") from error
     except (OSError, ValueError, RecursionError, csv.Error) as error:
         raise UsageError(f"--decontaminate: cannot read {path}: {error}") from error
-    texts = [(number, words_of(text)) for number, item in items for text in _strings(item, fields)]
     searched = {" ".join(words): number for number, words in texts if len(words) >= SHORTEST_MATCH}
     for number, passage in passages:
         joined = "\n".join(" ".join(words_of(line)) for line in passage.split("\n"))

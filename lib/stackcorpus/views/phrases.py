@@ -12,7 +12,7 @@ SAYS = (
 
 
 class Phrases:
-    """Patterns for lower-case text. Each follows its cue words, and runs only on a text with one of them."""
+    """Each pattern follows its cue words, and runs only on a text with one of them, which is far faster."""
 
     def __init__(self, *patterns: tuple[str, str]) -> None:
         self._patterns = [(frozenset(cues.split()), re.compile(pattern)) for cues, pattern in patterns]
@@ -83,11 +83,15 @@ LEANING = Phrases(
     ),
 )
 
-# Somebody is named as the source of a remark. This one needs the text's capitals.
-NAMED_REMARK = re.compile(
-    r"\b(?:[Aa]s|[Ll]ike|[Ww]hat) [A-Z][a-z]+ (?:has |already )?"
-    r"(?:said|(?:mention|suggest|point|remind|not|answer|comment)ed)\b"
-    r"|\b(?!That|This|Which|It|He|She|What)[A-Z][a-z]+ is right\b|agree with (?!you|th)[@A-Z]"
+# Somebody is named as the source of a remark. Unlike the others, these read the text with its capitals.
+NAMED_REMARK = Phrases(
+    (
+        "said mentioned suggested pointed reminded noted answered commented",
+        r"\b(?:[Aa]s|[Ll]ike|[Ww]hat) [A-Z][a-z]+ (?:has |already )?"
+        r"(?:said|(?:mention|suggest|point|remind|not|answer|comment)ed)\b",
+    ),
+    ("right", r"\b(?!That|This|Which|It|He|She|What)[A-Z][a-z]+ is right\b"),
+    ("agree disagree", r"agree with [@A-Z]"),
 )
 DEED = re.compile(r"\bi(?:['’]ve| have) (?:just |now )?\w+ed\b")
 MISSING_IMAGE = re.compile(r"(?:image|picture|screenshot|photo) (?:below|above)")

@@ -55,8 +55,9 @@ def body_reason(body: str, site: str) -> str | None:
 
 def _is_link_only(prose: str) -> bool:
     rest, links = _LINK.subn(" ", prose)
-    least = WORDS_BESIDE_A_POINTER if len(rest) < 1000 and POINTER.search(prose) else WORDS_BESIDE_LINKS
-    return links > 0 and _has_fewer_words(rest, least)
+    if not (links and _has_fewer_words(rest, WORDS_BESIDE_A_POINTER)):
+        return False
+    return _has_fewer_words(rest, WORDS_BESIDE_LINKS) or POINTER.search(prose) is not None
 
 
 def _has_fewer_words(prose: str, least: int) -> bool:
@@ -104,7 +105,7 @@ class ReplyJudge:
         if (
             LEANING.are_in(lower, words)
             or _MENTION.search(own)
-            or NAMED_REMARK.search(own)
+            or NAMED_REMARK.are_in(own, words)
             or (answer["creation_date"] > self._first_answered and ADDITION.match(lower))
             or self._names_a_participant(own, words, answer)
             or self._quotes_someone_else(answer["body_markdown"])
