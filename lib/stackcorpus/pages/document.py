@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -70,6 +71,14 @@ class Document:
     def mentions(self, word: bytes) -> bool:
         """Several times quicker than a selector that finds nothing."""
         return self._content.rfind(word) >= 0  # Twice as fast as `in`.
+
+    def between(self, start: bytes, end: bytes) -> Iterator[str]:
+        """What stands between each `start` and the next `end`, without parsing."""
+        last = 0
+        while (first := self._content.find(start, last)) >= 0 and (
+            last := self._content.find(end, first)
+        ) >= 0:
+            yield self._content[first:last].decode(errors="replace")
 
     def find(self, selector: str) -> LexborNode | None:
         """A part of the page's frame. Each is looked for once, since a miss walks the whole tree."""

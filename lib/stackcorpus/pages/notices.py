@@ -40,6 +40,7 @@ _KINDS: dict[_Kind, tuple[str | None, str]] = {
     ),
     "closed": ("a[href*='closed-questions']", r"^closed|on hold|^fechad|^cerrad|^закрыт|クローズ|閉鎖"),
 }
+WORDS_OF_A_MOVE = re.compile(f"{_KINDS['merged'][1]}|{_KINDS['migrated'][1]}")
 _SUFFIX = re.compile(r"\s+\[([^\[\]]+)\]$")
 _SUFFIXES: dict[_Kind, str] = {
     "duplicate": r"duplicate|duplicad[ao]|duplicata|дубликат|重複",

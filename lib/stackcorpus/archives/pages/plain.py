@@ -1,12 +1,15 @@
 """Names an ordinary question page from its head alone, so that only `build` has to parse its posts."""
 
+from itertools import islice
+
 from stackcorpus.network.urls import question_url, target_of
 from stackcorpus.pages import Identity
 from stackcorpus.pages.document import Document
+from stackcorpus.pages.notices import WORDS_OF_A_MOVE
 from stackcorpus.pages.values import attribute
 
-# A pager, a deleted post, a notice, or a status after the title. Any of them needs the parser.
-_SIGNS_OF_MORE = (b"pager-answers", b"deleted-answer", b"<aside", b"question-status", b"]</a>")
+# A pager, a deleted post, or a notice from before 2020. Any of them needs the parser.
+_SIGNS_OF_MORE = (b"pager-answers", b"deleted-answer", b"question-status")
 
 
 def plain_question(document: Document, url: str | None) -> Identity | None:
@@ -16,6 +19,9 @@ def plain_question(document: Document, url: str | None) -> Identity | None:
         return None
     shows_it = document.mentions(b'id="question"') and document.mentions(b'data-questionid="%d"' % own.id)
     if not shows_it or any(map(document.mentions, _SIGNS_OF_MORE)):
+        return None
+    statuses = (*document.between(b"<aside", b"</aside>"), *islice(document.between(b"<h1", b"</h1>"), 1))
+    if any(WORDS_OF_A_MOVE.search(status.lower()) for status in statuses):
         return None
     return Identity(
         kind="question",
