@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,7 @@ def test_licence_date_and_bot_apply_to_every_post():
     dropped = drop_posts(found, Recipe(license=[4], until="2022-11-30"), reply_reason)
     assert [post["link"].rpartition("/")[2] for _, post in posts_of_thread(found)] == ["1", "2", "20"]
     by_filter = {(kind, why): 1 for kind in ("answers", "comments") for why in ("bot", "license", "date")}
-    assert dropped == by_filter | {("comments", "empty"): 1}
+    assert Counter(dropped) == by_filter | {("comments", "empty"): 1}
 
 
 @pytest.mark.parametrize(

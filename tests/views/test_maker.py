@@ -106,7 +106,7 @@ def test_a_negative_answer_is_in_no_document_but_may_be_rejected():
     records, tally = made(source())
     assert "Wrong." not in records["pretrain"]["text"]
     assert records["preference"]["rejected"][0]["content"] == "Wrong."
-    assert tally["passed over", "pretrain", "answers", "negative-score"] == 1
+    assert tally["passed over", "answers", "negative-score"] == 1
     assert "Wrong." in made(source(), skip_rule=["negative-score"])[0]["pretrain"]["text"]
 
 
@@ -132,7 +132,7 @@ def test_a_post_cannot_forge_a_tag():
     source = thread(1, [answer(2, 9, FORGED), answer(3)], comments=[comment(4, "`</comment>`")])
     records, tally = made(source, comments=True)
     assert credited(records["pretrain"]) == [("questions/1", "1"), ("a/3", "2")]
-    assert tally["passed over", "pretrain", "answers", "forged-tag"] == 1
+    assert tally["passed over", "answers", "forged-tag"] == 1
     assert records["sft"]["messages"][1]["content"] == FORGED  # A chat has no tags to forge.
     assert made(thread(title="<question>"))[1]["dropped", "pretrain", "forged-tag"] == 1
     kept = made(thread(1, [answer(2, 9, FORGED)]), skip_rule=["forged-tag"])[0]["pretrain"]

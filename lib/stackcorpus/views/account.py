@@ -56,8 +56,8 @@ def account(
         },
         "posts_left_out": {kind: _under(tally, "posts", kind) for kind in ("answers", "comments")},
         "passed_over": {
-            "pretrain_answers": _under(tally, "passed over", "pretrain", "answers"),
-            "pretrain_comments": _under(tally, "passed over", "pretrain", "comments"),
+            "pretrain_answers": _under(tally, "passed over", "answers"),
+            "pretrain_comments": _under(tally, "passed over", "comments"),
             "replies": _under(tally, "passed over", "replies"),
             "rejected": _under(tally, "passed over", "rejected"),
         },

@@ -8,7 +8,6 @@ from itertools import groupby
 from operator import itemgetter
 
 from stackcorpus.model.record import Answer
-from stackcorpus.views.filters import scores_at_least
 from stackcorpus.views.settings import Recipe
 
 Judged = tuple[Answer, str | None]  # With the reason for which it cannot be a reply, if there is one.
@@ -28,7 +27,11 @@ class Candidates:
     def best(self) -> Answer | str:
         """The best answer that may be used. Without one, what is wrong with the best there is."""
         for answer, reason in self._judged:
-            if reason is None and scores_at_least(answer, self._recipe.min_answer_score):
+            if (
+                not reason
+                and answer["score"] is not None
+                and answer["score"] >= self._recipe.min_answer_score
+            ):
                 return answer
         return (self._judged[0][1] or "low-answer-score") if self._judged else "no-answer"
 

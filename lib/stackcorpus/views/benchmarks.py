@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -101,11 +102,11 @@ def _items(content: bytes, suffix: str, fields: Sequence[str]) -> tuple[list[Ite
         separator = (dialect and dialect.delimiter) or ","
         rows = list(enumerate(csv.reader(io.StringIO(text), delimiter=separator), 1))
         if fields:
-            return list(_below_header(rows, fields)), ()
+            return _below_header(rows, fields), ()
         # Each row is searched for whole too, in case a comma in its text was not quoted.
         return rows, [(number, " ".join(row).replace("\n", " ")) for number, row in rows]
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return list(_json_values(text)), ()
+        return _json_values(text), ()
     return list(enumerate(text.split("\n"), 1)), _passages(text)
 
 
@@ -117,28 +118,22 @@ def _passages(text: str) -> Iterator[Item]:
         number += passage.count("\n") + 2
 
 
-def _json_values(text: str) -> Iterator[Item]:
+def _json_values(text: str) -> list[Item]:
     """One value a line, or spread over lines. A file that is one array gives its elements."""
     decoder, filled = json.JSONDecoder(strict=False), re.compile(r"[^\s\ufeff]")
-    number, counted, end = 1, 0, 0
+    items, number, counted, end = [], 1, 0, 0
     while start := filled.search(text, end):
-        is_first = end == 0
         value, end = decoder.raw_decode(text, start.start())
-        if is_first and isinstance(value, list) and not filled.search(text, end):
-            yield from enumerate(value, 1)
-            return
         number += text.count("\n", counted, start.start())
         counted = start.start()
-        yield number, value
+        items.append((number, value))
+    return list(enumerate(value, 1)) if len(items) == 1 and isinstance(value, list) else items
 
 
-def _below_header(rows: list[Item], fields: Sequence[str]) -> Iterator[Item]:
-    header: list[str] = []
-    for number, row in rows:
-        if header:
-            yield number, dict(zip(header, row, strict=False))
-        elif any(_is_among(cell, fields) for cell in row):
-            header = row
+def _below_header(rows: list[Item], fields: Sequence[str]) -> list[Item]:
+    below = dropwhile(lambda row: not any(_is_among(cell, fields) for cell in row[1]), rows)
+    _, header = next(below, (0, []))
+    return [(number, dict(zip(header, row, strict=False))) for number, row in below]
 
 
 def _is_among(key: str, fields: Sequence[str]) -> bool:

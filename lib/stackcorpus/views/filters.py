@@ -1,6 +1,5 @@
 """Which threads and posts go into the views. Each check names its reason, or gives None."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -50,18 +49,14 @@ def _text(post: Contribution) -> str:
     return f"{post.get('title', '')}\n{post['body_markdown']}"
 
 
-def scores_at_least(post: Contribution, least: int) -> bool:
-    return post["score"] is not None and post["score"] >= least
-
-
-def drop_posts(thread: Thread, recipe: Recipe, check: Check) -> Counter[tuple[str, str]]:
-    """Take answers and comments out of the thread, and count them by kind and reason."""
-    dropped: Counter[tuple[str, str]] = Counter()
+def drop_posts(thread: Thread, recipe: Recipe, check: Check) -> list[tuple[str, str]]:
+    """Take answers and comments out of the thread, and give the kind and the reason of each."""
+    dropped = []
 
     def kept(kind: str, posts: list[Reply]) -> Iterator[Reply]:
         for post in posts:
             if reason := check(kind, post, recipe):
-                dropped[kind, reason] += 1
+                dropped.append((kind, reason))
             else:
                 yield post
 

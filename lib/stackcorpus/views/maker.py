@@ -9,7 +9,7 @@ from stackcorpus.views import records
 from stackcorpus.views.answers import Candidates, Pair
 from stackcorpus.views.contamination import BenchmarkIndex, Hit
 from stackcorpus.views.courtesies import trimmed
-from stackcorpus.views.filters import Check, document_reason, drop_posts, reply_reason, thread_reason
+from stackcorpus.views.filters import document_reason, drop_posts, reply_reason, thread_reason
 from stackcorpus.views.litter import remove_litter
 from stackcorpus.views.masks import mask_thread
 from stackcorpus.views.replies import ReplyJudge, body_reason
@@ -84,7 +84,7 @@ class Maker:
                 post["comments"] = []
         # Litter goes first: a redirect can hide an address, and a post can be empty without its litter.
         self._count(("edits",), remove_litter(thread, self._recipe.rules))
-        self._drop(thread, ("posts",), reply_reason)
+        self.tally.update(("posts", *each) for each in drop_posts(thread, self._recipe, reply_reason))
         self._count(("masks",), mask_thread(thread, self._recipe.rules))
         return thread_reason(thread, self._recipe)  # Without its litter, it may spell a control token.
 
@@ -93,7 +93,7 @@ class Maker:
             return reason
         own = thread.copy()
         own["answers"] = [answer.copy() for answer in thread["answers"]]
-        self._drop(own, ("passed over", "pretrain"), document_reason)
+        self.tally.update(("passed over", *each) for each in drop_posts(own, self._recipe, document_reason))
         if self._recipe.unanswered == ("only" if own["answers"] else "exclude"):
             return "answered" if own["answers"] else "unanswered"
         return [records.document(own)]
@@ -151,10 +151,6 @@ class Maker:
     def _has_own_body(self, thread: Thread) -> bool:
         body = thread["body_markdown"]
         return bool(body.strip()) and body_reason(body, thread["site"]) not in self._recipe.rules
-
-    def _drop(self, thread: Thread, path: tuple[str, ...], check: Check) -> None:
-        for kind_and_reason, count in drop_posts(thread, self._recipe, check).items():
-            self.tally[*path, *kind_and_reason] += count
 
     def _count(self, path: tuple[str, ...], counts: Counter[str]) -> None:
         for name, count in counts.items():

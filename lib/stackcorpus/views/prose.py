@@ -1,7 +1,7 @@
 """Tells a post's prose from its code and formulas, which no rule may change or judge."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from stackcorpus.markdown.fences import fences_in
 from stackcorpus.markdown.formulas import FormulaFinder, may_hold_formula
@@ -37,9 +37,14 @@ def _formulas(text: str, site: str) -> Iterator[tuple[int, int]]:
 
 
 def _hide(text: str, spans: Iterator[tuple[int, int]]) -> str:
+    return spliced(text, ((start, end, HIDDEN * (end - start)) for start, end in spans))
+
+
+def spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    """The text with each span replaced. The spans come in order."""
     pieces, position = [], 0
-    for start, end in spans:
-        pieces += [text[position:start], HIDDEN * (end - start)]
+    for start, end, replacement in edits:
+        pieces += [text[position:start], replacement]
         position = end
     return "".join(pieces) + text[position:]
 
@@ -48,11 +53,10 @@ def edit_prose(
     markdown: str, site: str, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]
 ) -> tuple[str, int]:
     """Like `pattern.subn`, for the matches that hold no code or formula. It counts real changes only."""
-    if all(replace(found) == found[0] for found in pattern.finditer(markdown)):
-        return markdown, 0
-    pieces, position = [], 0
-    for found in pattern.finditer(prose_of(markdown, site)):
-        if HIDDEN not in found[0] and (replacement := replace(found)) != found[0]:
-            pieces += [markdown[position : found.start()], replacement]
-            position = found.end()
-    return "".join(pieces) + markdown[position:], len(pieces) // 2
+
+    def edits(text: str) -> list[tuple[int, int, str]]:
+        matches = (found for found in pattern.finditer(text) if HIDDEN not in found[0])
+        return [(*found.span(), new) for found in matches if (new := replace(found)) != found[0]]
+
+    changes = edits(markdown) and edits(prose_of(markdown, site))  # Most texts need no look at their code.
+    return spliced(markdown, changes), len(changes)
