@@ -56,7 +56,7 @@ def test_its_views_are_those_of_the_json_lines_and_can_be_parquet_too(out, relea
     stackcorpus("views", out, "--out", tmp_path / "rows", "--format", "parquet")
     stackcorpus("verify", tmp_path / "rows")
     assert not list((tmp_path / "rows").rglob("*.jsonl"))
-    for view in ("pretrain", "sft"):
+    for view in json.loads((tmp_path / "lines" / "manifest.json").read_text())["counts"]:
         lines, rows = (
             datasets.load_dataset(str(tmp_path / name), view, cache_dir=str(tmp_path / "cache"))["train"]
             for name in ("lines", "rows")

@@ -7,11 +7,18 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from stackcorpus.errors import StackcorpusError
+from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.release.collection import THREADS, Collection, threads_of
 from stackcorpus.release.folder import is_unfinished
-from stackcorpus.release.manifest import Manifest, Shard, collection_of, read_manifest, site_of_shard
+from stackcorpus.release.manifest import (
+    MANIFEST,
+    Manifest,
+    Shard,
+    collection_of,
+    read_manifest,
+    site_of_shard,
+)
 from stackcorpus.release.shard_files import open_lines
 from stackcorpus.release.sharding import task_numbers
 from stackcorpus.spark.boundary import map_batches, spark_schema
@@ -25,7 +32,9 @@ Sized = TypeVar("Sized", bound=Mapping[str, Any])
 def open_release(location: str) -> Manifest:
     """The manifest of a finished release. It needs no Spark."""
     root = Place(location)
-    if not root.is_file() and is_unfinished(root):
+    if root.is_file() or not root.exists():
+        raise UsageError(f"{root} is not a folder. Give the folder that holds {MANIFEST}.")
+    if is_unfinished(root):
         raise StackcorpusError(f"{root} is unfinished. Run the command that was writing it again.")
     return read_manifest(root)
 

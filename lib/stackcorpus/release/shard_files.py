@@ -3,8 +3,8 @@
 import hashlib
 import io
 import zlib
-from collections import defaultdict, deque
-from collections.abc import Generator, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -33,12 +33,9 @@ def shard_suffix(settings: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def open_lines(place: Place, digest: Any = None) -> Iterator[io.BufferedReader]:
-    """A shard as JSON Lines, whatever its format. Once they are all read, `digest` is the file's."""
-    has_rows = is_parquet(place.location)
-    if has_rows and digest:
-        deque(_blocks(place, digest), maxlen=0)  # Parquet is not read from front to back.
-    with closing(_rows_as_lines(place) if has_rows else _blocks(place, digest)) as blocks:
+def open_lines(place: Place, seen: Callable[[bytes], object] = len) -> Iterator[io.BufferedReader]:
+    """A shard as JSON Lines, whatever its format. `seen` gets the stored bytes, unless they are Parquet."""
+    with closing(_rows_as_lines(place) if is_parquet(place.location) else _blocks(place, seen)) as blocks:
         stream: Any = _Joined(blocks)
         for codec, suffix in _COMPRESSED.items():
             if suffix and place.location.endswith(suffix):
@@ -59,11 +56,10 @@ class _Joined(io.RawIOBase):
         return size
 
 
-def _blocks(place: Place, digest: Any) -> Generator[bytes, None, None]:
+def _blocks(place: Place, seen: Callable[[bytes], object]) -> Generator[bytes, None, None]:
     with place.open() as file:
         while block := file.read(_BLOCK_BYTES):
-            if digest:
-                digest.update(block)
+            seen(block)
             yield block
 
 
@@ -74,7 +70,7 @@ def _rows_as_lines(place: Place) -> Generator[bytes, None, None]:
 
 def stored_file(root: Place, path: str) -> StoredFile:
     digest = hashlib.sha256()
-    size = sum(map(len, _blocks(root / path, digest)))
+    size = sum(map(len, _blocks(root / path, digest.update)))
     return StoredFile(path=path, bytes=size, sha256=digest.hexdigest())
 
 
@@ -86,7 +82,7 @@ class Reading:
     lines: int = 0
     size: int = 0
     checksum: int = 0  # Of the lines.
-    sha256: str = ""  # Of the file that they were read from.
+    sha256: str = ""  # Of the file.
     licenses: dict[tuple[str, str], int] = field(default_factory=lambda: defaultdict(int))
     faults: list[str] = field(default_factory=list)
 
@@ -111,7 +107,7 @@ def read_shard(
     reading, site, digest = Reading(path), site_of_shard(path), hashlib.sha256()
     validator = jsonschema_rs.validator_for(json_schema(collection.shape))
     rows = chain.from_iterable(_parquet_batches(root / twin)) if twin else None
-    with open_lines(text or root / path, digest) as lines:
+    with open_lines(text or root / path, digest.update) as lines:
         for line in lines:
             reading.lines += 1
             reading.size += len(line)
@@ -133,7 +129,7 @@ def read_shard(
                     reading.fault(f"its row in {twin} differs.")
     if rows and next(rows, None):
         reading.fault(f"{twin} has more rows.")
-    reading.sha256 = digest.hexdigest()
+    reading.sha256 = stored_file(root, path)["sha256"] if is_parquet(path) else digest.hexdigest()
     return reading
 
 

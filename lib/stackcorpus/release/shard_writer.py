@@ -97,12 +97,8 @@ class ShardSeries:
             raise StackcorpusError(
                 f"{self._path} does not read back as it was written. Run the command again."
             )
-        if is_parquet(self._path):
-            stored = stored_file(folder, self._path)
-        else:
-            with self._text.open() as file:
-                size = file.size()
-            stored = StoredFile(path=self._path, bytes=size, sha256=reading.sha256)
+        with (folder / self._path).open() as file:
+            stored = StoredFile(path=self._path, bytes=file.size(), sha256=reading.sha256)
         shard = cast(Shard, {**stored, **reading.counts()})
         if self._parquet and self._parquet != self._path:
             shard["parquet"] = stored_file(folder, self._parquet)

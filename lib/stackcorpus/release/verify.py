@@ -21,6 +21,7 @@ from stackcorpus.release.manifest import (
     is_parquet,
     ledger_faults,
     listed_files,
+    manifest_sha256,
 )
 from stackcorpus.release.reader import map_shards, open_release
 from stackcorpus.release.shard_files import read_shard, stored_file
@@ -33,17 +34,19 @@ MISCOUNTED = "does not hold the lines and posts that the manifest gives it."
 
 
 def open_threads(location: str, out: str) -> Manifest:
-    """For a command that reads a release and may write to `out`. It needs no Spark."""
-    root = Place(location)
-    if root.is_file() or not root.exists():
-        raise UsageError(f"{root} is not a folder. Give the folder that `build` wrote.")
+    """The manifest, with its own `sha256`, for a command that reads the release and may write to `out`."""
+    root, manifest = Place(location), open_release(location)
     if out and _resolved(out).is_relative_to(_resolved(location)):
         raise UsageError(f"--out: {out} would change the release. Give a folder outside it.")
-    manifest = open_release(location)
     if manifest["kind"] != THREADS.name:
         raise UsageError(f"{root} holds {manifest['kind']}, not threads. Give the folder that `build` wrote.")
     check_folder(root, manifest)
-    return manifest
+    return manifest | {"sha256": manifest_sha256(root)}
+
+
+def require_unchanged(root: Place, manifest: Manifest) -> None:
+    if manifest_sha256(root) != manifest["sha256"]:
+        raise StackcorpusError(f"{root} was replaced while it was being read. Run the command again.")
 
 
 def _resolved(location: str) -> Path:

@@ -9,7 +9,7 @@ import json
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial, reduce
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Self
 
@@ -161,7 +161,8 @@ def _write_shards(
     )
 
     def write(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for index, numbered in groupby(_numbered_lines(batches), itemgetter(0)):
+        rows = (zip(batch["shard"].to_pylist(), batch["line"].to_pylist(), strict=True) for batch in batches)
+        for index, numbered in groupby(chain.from_iterable(rows), itemgetter(0)):
             planned = plan[index]
             with writer.open(by_name[collection_of(planned.folder)], partial(_stem, planned)) as series:
                 for _, line in numbered:
@@ -170,11 +171,6 @@ def _write_shards(
 
     written = map_batches(ordered, write, _WRITTEN).collect()
     return [json.loads(row.entry) for row in written]
-
-
-def _numbered_lines(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[int, bytes]]:
-    for batch in batches:
-        yield from zip(batch["shard"].to_pylist(), batch["line"].to_pylist(), strict=True)
 
 
 def _stem(planned: PlannedShard, overflow: int) -> str:

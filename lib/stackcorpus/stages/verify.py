@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from stackcorpus.errors import StackcorpusError, UsageError
+from stackcorpus.errors import StackcorpusError
 from stackcorpus.progress import counted, step
 from stackcorpus.release.folder import UNFINISHED, drafts_in
-from stackcorpus.release.manifest import MANIFEST, listed_files
+from stackcorpus.release.manifest import listed_files
 from stackcorpus.release.reader import open_release, read_records
 from stackcorpus.release.summary import seal_line
 from stackcorpus.release.verify import MISCOUNTED, check_folder, manifest_faults, refuse, shard_faults
@@ -23,10 +23,7 @@ _VERIFIERS = {
 
 
 def run_verify(settings: VerifySettings) -> None:
-    root = Place(settings.dir)
-    if root.is_file() or not root.exists():
-        raise UsageError(f"{root} is not a folder. Give the folder that holds {MANIFEST}.")
-    manifest = open_release(settings.dir)
+    root, manifest = Place(settings.dir), open_release(settings.dir)
     if manifest["kind"] not in _VERIFIERS:
         raise StackcorpusError(f"{root} holds {manifest['kind']!r}, which this stackcorpus cannot check.")
     check_folder(root, manifest)

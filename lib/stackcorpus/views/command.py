@@ -12,11 +12,10 @@ from stackcorpus.release.manifest import (
     Shard,
     as_json,
     count_collections,
-    manifest_sha256,
     start_manifest,
 )
 from stackcorpus.release.summary import by_reason
-from stackcorpus.release.verify import check_hashes
+from stackcorpus.release.verify import check_hashes, require_unchanged
 from stackcorpus.release.writer import ReleaseWriter
 from stackcorpus.spark.session import spark_session
 from stackcorpus.storage import Place
@@ -34,7 +33,6 @@ from stackcorpus.views.writing import Job, write_views
 
 def run_views(settings: ViewsSettings) -> Manifest:
     release = open_source(settings)
-    digest = manifest_sha256(Place(settings.release))
     writer = ReleaseWriter(settings, "views")
     benchmarks = read_benchmarks(settings.decontaminate, settings.benchmark_field)
     tokenizer = read_tokenizer(settings.tokenizer) if settings.tokenizer else None
@@ -44,13 +42,13 @@ def run_views(settings: ViewsSettings) -> Manifest:
 
     with writer:
         job = Job(settings, writer.shards, benchmarks, tokenizer)
-        manifest = writer.publish(*_write(job, release, digest, sources))
+        manifest = writer.publish(*_write(job, release, sources))
     print("\n".join(summary_lines(manifest, settings.out)))
     return manifest
 
 
 def _write(
-    job: Job, release: Manifest, digest: str, sources: list[Shard]
+    job: Job, release: Manifest, sources: list[Shard]
 ) -> tuple[Manifest, dict[str, bytes | Iterable[bytes]]]:
     """Writes the shards. Returns the manifest and the other files."""
     settings, root = job.settings, Place(job.settings.release)
@@ -60,13 +58,12 @@ def _write(
     with step("Writing the views") as result:
         written = write_views(job, sources, placements(spark, root, sources, settings))
         result.append(counted(len(written.shards), "shard"))
-    if manifest_sha256(root) != digest:
-        raise StackcorpusError(f"{root} was replaced while it was being read. Run `views` again.")
+    require_unchanged(root, release)
 
     threads_in = sum(shard["lines"] for shard in release["shards"])
     tally = written.tally + _unread(release, settings)
     manifest: Manifest = (
-        _origin(settings, release, digest)
+        _origin(settings, release)
         | account(threads_in, written.shards, tally, job.benchmarks, settings)
         | {"counts": count_collections(written.shards), "shards": written.shards}
     )
@@ -87,12 +84,12 @@ def _unread(release: Manifest, settings: ViewsSettings) -> Tally:
     return tally
 
 
-def _origin(settings: ViewsSettings, release: Manifest, digest: str) -> Manifest:
+def _origin(settings: ViewsSettings, release: Manifest) -> Manifest:
     manifest = start_manifest("views", settings)
     # Without the time and the paths, the same release and settings give the same folder.
     del manifest["created"], manifest["settings"]["release"], manifest["settings"]["decontaminate"]
     facts = ("created", "stackcorpus_version", "partial_threads")
     return manifest | {
-        "release": {"manifest_sha256": digest} | {name: release.get(name) for name in facts},
+        "release": {"manifest_sha256": release["sha256"]} | {name: release.get(name) for name in facts},
         "sources": release["sources"],
     }
