@@ -14,7 +14,6 @@ from stackcorpus.quality.promises import IDS, PROMISES, SUITES, link_of
 from stackcorpus.spark.boundary import map_batches
 
 EXAMPLES = 20
-_ALL_COMMENTS = "concat(comments, flatten(answers.comments))"
 THREAD_LINK = link_of("threads", "question_id")
 _SUITE_NUMBERS = {suite: number for number, suite in enumerate(SUITES)}
 _BITS = {name: 1 << number for number, name in enumerate(PROMISES)}
@@ -120,12 +119,3 @@ def _named(name: str) -> str:
     if suite == "threads":
         return f"IF({breach} IS NULL, NULL, {thread})"
     return f"concat({thread}, ' (', coalesce({link_of(suite, breach)}, string({breach})), ')')"
-
-
-def posts_of(threads: DataFrame, suite: str) -> DataFrame:
-    """One row for each thread, answer or comment: what a user's own expectations run on."""
-    if suite == "threads":
-        return threads
-    return threads.selectExpr(
-        "site", "question_id", f"inline({'answers' if suite == 'answers' else _ALL_COMMENTS})"
-    )

@@ -20,7 +20,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.errors import UsageError
 from stackcorpus.progress import counted
-from stackcorpus.quality.breaches import breaches, column_of, examples, posts_of
+from stackcorpus.quality.breaches import breaches, column_of, examples
 from stackcorpus.quality.gate import Failure
 from stackcorpus.quality.promises import PROMISES, SUITES
 from stackcorpus.quality.settings import read_expectations
@@ -28,12 +28,7 @@ from stackcorpus.tables import RECORD_SCHEMA
 
 NOT_EMPTY = "threads.not_empty"
 Result = ExpectationValidationResult
-_FIGURES = (
-    "element_count",
-    "unexpected_count",
-    "unexpected_percent",
-    "observed_value",
-)  # Data Docs show these.
+_SHOWN_IN_DATA_DOCS = ("element_count", "unexpected_count", "unexpected_percent", "observed_value")
 
 
 @dataclass(frozen=True)
@@ -102,12 +97,12 @@ def run_suites(
     measured = found.select("*", *(F.lit(rate.value).alias(column_of(name)) for name, rate in rates.items()))
 
     source = new_context().data_sources.add_spark("release", persist=False)
-    batches = source.add_dataframe_asset("records").add_batch_definition_whole_dataframe("all")
+    asset = source.add_dataframe_asset("records").add_batch_definition_whole_dataframe("all")
     outcome = Outcome()
-    _validate(batches, measured, expectations, "BOOLEAN_ONLY", outcome)
+    _validate(asset, measured, expectations, "BOOLEAN_ONLY", outcome)
     _name_threads(found, outcome.results)
     for suite in SUITES:
-        _validate_own(batches, threads, suite, own, outcome)
+        _validate_own(asset, threads, suite, own, outcome)
     outcome.failures = [
         _failure(name, result) for name, result in outcome.results.items() if not result.success
     ]
@@ -115,12 +110,12 @@ def run_suites(
 
 
 def _validate(
-    batches: Any, frame: DataFrame, expectations: Mapping[str, Expectation], detail: Any, outcome: Outcome
+    asset: Any, frame: DataFrame, expectations: Mapping[str, Expectation], detail: Any, outcome: Outcome
 ) -> None:
     named = [expectation.copy(update={"meta": {"check": name}}) for name, expectation in expectations.items()]
     suite = gx.ExpectationSuite("checks", named)
     with warnings.catch_warnings(action="ignore"):
-        validated: ExpectationSuiteValidationResult = batches.get_batch({"dataframe": frame}).validate(
+        validated: ExpectationSuiteValidationResult = asset.get_batch({"dataframe": frame}).validate(
             suite, result_format=detail
         )
     by_name = {result.expectation_config.meta["check"]: result for result in validated.results}  # type: ignore[union-attr]
@@ -131,21 +126,24 @@ def _validate(
 
 
 def _validate_own(
-    batches: Any, threads: DataFrame, suite: str, own: Mapping[str, Expectation], outcome: Outcome
+    asset: Any, threads: DataFrame, suite: str, own: Mapping[str, Expectation], outcome: Outcome
 ) -> None:
     wanted = {name: expectation for name, expectation in own.items() if name.startswith(f"{suite}.")}
     if not wanted:
         return
-    posts = posts_of(threads, suite)
-    _validate(batches, posts, wanted, "BOOLEAN_ONLY", outcome)
+    nested = {"answers": "answers", "comments": "concat(comments, flatten(answers.comments))"}
+    posts = (
+        threads.selectExpr("site", "question_id", f"inline({nested[suite]})") if suite in nested else threads
+    )
+    _validate(asset, posts, wanted, "BOOLEAN_ONLY", outcome)
     results = outcome.results
     if failed := {n: e for n, e in wanted.items() if not results[n].success and not _exception(results[n])}:
         detailed = Outcome()
         detail = {"result_format": "SUMMARY", "unexpected_index_column_names": ["link"]}
-        _validate(batches, posts, failed, detail, detailed)
+        _validate(asset, posts, failed, detail, detailed)
         for name, result in detailed.results.items():
             rows = result.result.get("partial_unexpected_index_list") or []
-            figures = {key: result.result[key] for key in _FIGURES if key in result.result}
+            figures = {key: result.result[key] for key in _SHOWN_IN_DATA_DOCS if key in result.result}
             results[name].result = figures | {"partial_unexpected_list": [row["link"] for row in rows]}
 
 
