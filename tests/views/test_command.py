@@ -16,8 +16,10 @@ from stackcorpus.release.shard_files import read_shard
 from stackcorpus.stages.export_settings import VerifySettings
 from stackcorpus.stages.verify import run_verify
 from stackcorpus.storage import Place
+from stackcorpus.views import verification
 from stackcorpus.views.command import run_views
 from stackcorpus.views.records import VIEWS
+from stackcorpus.views.rules import RULES
 from stackcorpus.views.settings import ViewsSettings
 from stackcorpus.views.writing import Written
 from support.stored import stored
@@ -224,6 +226,14 @@ def test_only_some_views(spark, release, tmp_path, capsys):
 def test_views_of_format_1_still_verify(spark, tmp_path):
     """They hold a wallet seed, an address, a quoted tag and a negative answer, as they were free to."""
     run_verify(VerifySettings(dir=stored("views", tmp_path)))
+
+
+def test_verify_sees_a_pair_that_rejects_the_chat_answer(spark, tmp_path):
+    folder = stored("views", tmp_path)
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["settings"]["skip_rule"] = [rule for rule in RULES if rule != "chat-target"]
+    faults = verification.check(spark, str(folder), manifest, None)
+    assert faults == [f"https://{SITE}/questions/1 has a pair that rejects its chat answer."]
 
 
 def test_views_without_a_record_are_not_published(spark, release, tmp_path):
