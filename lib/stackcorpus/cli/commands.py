@@ -98,7 +98,7 @@ COMMANDS = {
         "stages.clean:run_clean",
     ),
     "views": Command(
-        "make pre-training, chat and preference data from a release",
+        "make pre-training, chat, preference and retrieval data from a release",
         "views.settings:ViewsSettings",
         "views.command:run_views",
     ),

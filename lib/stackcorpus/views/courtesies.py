@@ -17,19 +17,17 @@ _GREETING = re.compile(
     rf"|welcome(?: (?:to|on) {_REST}{{1,40}}(?:\.SE)?)?[!.]"
     r"|(?:(?:this|that)(?: is|'s) an? |what an? )?(?:very |really )?"
     r"(?:good|great|nice|excellent|interesting) question(?:[!.;]|,| [-–—])"
-    rf"|(?:thanks|thank you)(?: for (?:asking|(?:the|your|this) (?:\w+ )?question|(?:post|rais|report|br"
-    rf"|point)\w+ing)"
-    rf"{_REST}{{0,50}})?[!.]"
+    rf"|(?:thanks|thank you)(?: for (?:asking|(?:the|your|this) (?:\w+ )?question"
+    rf"|(?:post|rais|report|br|point)\w+ing){_REST}{{0,50}})?[!.]"
     rf")[!.]*{_SMILEY}\s+(?!(?:is|means|and|or|but)\b)",
     re.IGNORECASE,
 )
 _SIGN_OFF = re.compile(
     r"(?:(?<=[.!?)>] )|(?<=\n))"
-    r"(?:(?:(?:anyway|so|and),? )?(?:i |we )?(?:really |do )?hope(?:s|fully)?,? (?:that )?(?:this|that|it"
-    r"|i)\b"
-    rf"{_REST}{{0,30}}?(?:help|useful|answer|clear|clarif|makes sense){_REST}{{0,40}}"
-    r"|hope (?:to have )?help\w*|hth|enjoy|have fun|happy \w+ing|(?:have fun and )?(?:good"
-    r"|best of) luck(?: with [\w ]{1,30})?"
+    r"(?:(?:(?:anyway|so|and),? )?(?:i |we )?(?:really |do )?hope(?:s|fully)?,? (?:that )?"
+    rf"(?:this|that|it|i)\b{_REST}{{0,30}}?(?:help|useful|answer|clear|clarif|makes sense){_REST}{{0,40}}"
+    r"|hope (?:to have )?help\w*|hth|enjoy|have fun|happy \w+ing"
+    r"|(?:have fun and )?(?:good|best of) luck(?: with [\w ]{1,30})?"
     rf"|(?:please )?(?:let me know|feel free to (?:ask|comment|reach out|contact)){_REST}{{0,90}}"
     rf"|if you (?:have|need) (?:any )?(?:more|other|further){_REST}{{0,60}}(?:let me know|ask){_REST}{{0,20}}"
     r"|welcome to the (?:community|site)"
@@ -37,21 +35,7 @@ _SIGN_OFF = re.compile(
     rf") ?[.!,]*{_SMILEY}[.!]?\Z",
     re.IGNORECASE,
 )
-_SIGN_OFF_CUES = (
-    "hope",
-    "hth",
-    "enjoy",
-    "fun",
-    "happy",
-    "luck",
-    "know",
-    "free",
-    "ask",
-    "welcome",
-    "cheers",
-    "regards",
-    "thank",
-)
+_SIGN_OFF_CUES = "hope hth enjoy fun happy luck know free ask welcome cheers regards thank"
 _LONGEST_SIGN_OFF = 160
 
 
@@ -81,7 +65,7 @@ def _opens_a_block(greeting: str, rest: str) -> bool:
 
 def _start_of_sign_off(body: str, site: str) -> int | None:
     tail = max(0, len(body) - _LONGEST_SIGN_OFF)
-    if not any(map(body[tail:].lower().__contains__, _SIGN_OFF_CUES)):
+    if not any(map(body[tail:].lower().__contains__, _SIGN_OFF_CUES.split())):
         return None
     found = _SIGN_OFF.search(prose_of(body, site), tail)
     if not found:

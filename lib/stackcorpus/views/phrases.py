@@ -58,8 +58,7 @@ LEANING = Phrases(
         "comment comments",
         r"\b(?:in|from|per|see|to|on|by|of) (?:the|a|my|his|her|their|other|one|some|this) comments?\b"
         r"|comments? (?:above|below|by|from|under|section)\b|\bin comments|(?:your|my|see) comments?\b"
-        r"|according \w+ comment"
-        r"|(?:left|made|posted) a comment",
+        r"|according \w+ comment|(?:left|made|posted) a comment",
     ),
     ("commented commenter commenters", r"\bcommenters?\b|\b(?:as|you|i|has|have) commented\b(?! out)"),
     ("others someone", rf"\b(?:others|someone(?: else)?) (?:ha(?:ve|s) )?(?:already )?{SAYS}"),
@@ -78,8 +77,8 @@ LEANING = Phrases(
     ),
     (
         "thread chat",
-        r"\bthis thread\b|chat conversation|\b(?:discussed|mentioned|said|discussion"
-        r"|conversation) in (?:the )?chat",
+        r"\bthis thread\b|chat conversation"
+        r"|\b(?:discussed|mentioned|said|discussion|conversation) in (?:the )?chat",
     ),
 )
 
@@ -101,8 +100,8 @@ POINTER = re.compile(r"\[(?:here|link|this[^\]]{0,12})\]\(|\bhere(?: is|['’]s)
 # How an answer begins that only adds to those before it.
 ADDITION = re.compile(
     r"\W*(?:also|another|additionally|alternatively|in addition|one more|to add|just to add|adding to"
-    r"|further to"
-    r"|(?:you|one|we) (?:can|could|may|might|should) also|(?:here|there)(?:'s| is) (?:also|another|one more)"
+    r"|further to|(?:you|one|we) (?:can|could|may|might|should) also"
+    r"|(?:here|there)(?:'s| is) (?:also|another|one more)"
     r"|i(?:'d| would| just)? (?:\w+ ){0,2}(?:to add|also)|(?:i \w+ )?one more)\b"
 )
 
@@ -112,8 +111,8 @@ FORUM_TALK = Phrases(
     ("agree disagree second 1", r"\A\W*(?:\+1\b|(?:\w+,? )?i (?:\w+ )?(?:agree|disagree|second)\b)"),
     (
         "vote upvote downvote voting upvoted downvoted",
-        r"\b(?:please|my|me|i|i'm|users to) (?:\w+ )?(?:(?:up|down)-?vote|vote (?:up|down|in|for|on)"
-        r"|voting to)"
+        r"\b(?:please|my|me|i|i'm|users to) (?:\w+ )?(?:(?:up|down)-?vote"
+        r"|vote (?:up|down|in|for|on)|voting to)"
         r"|vote (?:for |on |up |down )?this (?:if|post)|\bupvote if|(?:\A|[.!] |\n)voting to close",
     ),
     ("accept mark", r"\b(?:accept|mark) (?:this|my|it as) (?:\w+ ){0,3}(?:answer|accepted|solved)"),
