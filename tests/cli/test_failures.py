@@ -36,3 +36,14 @@ def test_a_job_prints_its_traceback_since_its_log_goes_with_the_machine(variable
     output = stackcorpus("status", "--lake", "main.corpus", status=1)
     assert output.startswith("Traceback") and "KeyError: 'no luck'" in output and "Details are" not in output
     assert "Traceback" not in stackcorpus("status", status=2)
+
+
+def test_a_failure_while_ctrl_c_unwinds_is_still_an_interruption(monkeypatch):
+    def run(arguments):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise ConnectionError("Answer from Java side is empty")
+
+    monkeypatch.setattr("stackcorpus.cli._run", run)
+    assert "interrupted" in stackcorpus("export", status=130)

@@ -34,13 +34,19 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _run(list(sys.argv[1:] if arguments is None else arguments))
     except click.exceptions.Exit:  # After --help or --version.
         sys.exit(0)
-    except KeyboardInterrupt:
-        print("stackcorpus: interrupted. Run the same command again to go on.", file=sys.stderr)
-        sys.exit(INTERRUPTED)
-    except Exception as error:
+    except (Exception, KeyboardInterrupt) as error:
+        if isinstance(error, KeyboardInterrupt) or _follows_ctrl_c(error):
+            print("stackcorpus: interrupted. Run the same command again to go on.", file=sys.stderr)
+            sys.exit(INTERRUPTED)
         print(f"stackcorpus: {explain_failure(error)}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, StackcorpusError) else 1)
     process_log().unlink(missing_ok=True)
+
+
+def _follows_ctrl_c(error: BaseException) -> bool:
+    """Ctrl-C stops the JVM too, so Spark's own tidying up can then fail."""
+    earlier = error.__context__
+    return earlier is not None and (isinstance(earlier, KeyboardInterrupt) or _follows_ctrl_c(earlier))
 
 
 def run(command: str, *, step: Callable[[Any], Any] | None = None, **options: Any) -> None:
