@@ -1,44 +1,32 @@
-import time
-from dataclasses import asdict
-
 import pytest
 
-from stackcorpus.crawl.lease import LEASE_MARGIN_SECONDS, Entry, Lease
+from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.settings import FetchSettings
+from stackcorpus.demo.model import Network
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.spark.boundary import frame_of
-from stackcorpus.tables import RUNS
-from support.crawl import HOST
+from stackcorpus.lake.locking import holding, is_running
+from support.crawl import HOST, fetch
+from support.standin import StandIn
+from support.synthetic import synthetic_site
 
 
-def journal_of(lake):
+def new_run(lake):
     return Lease(lake, FetchSettings(lake=lake.location, site=[HOST]), [HOST])
 
 
-def test_a_second_run_is_refused_however_the_two_interleave(lake):
-    first, late = journal_of(lake), journal_of(lake)
-    first.reserve(30, None)
-    with pytest.raises(StackcorpusError, match="Another fetch"):
-        journal_of(lake)
-    with pytest.raises(StackcorpusError, match="Another fetch"):
-        late.reserve(10, None)
-    first.settle(25)
-    first.reserve(30, None)
-    late.close()
-    first.settle(5)
-    first.close()
-    assert journal_of(lake).spent == 30
+def test_a_second_fetch_is_refused_before_it_requests_anything(lake):
+    with StandIn(Network(synthetic_site(1))) as server, holding(lake, "fetch"):
+        assert is_running(lake, "fetch")
+        with pytest.raises(StackcorpusError, match="Another `fetch`"):
+            fetch(lake, server)
+    assert not server.requests
+    assert not is_running(lake, "fetch")
 
 
-def test_a_run_that_died_elsewhere_frees_the_lake_in_time_and_keeps_its_reservation(lake):
-    def died_elsewhere(step, seconds_ago):
-        at = time.time() - seconds_ago
-        entry = Entry("a", step, at, [HOST], "direct", None, "elsewhere", 1, 0, 100, 40, round_ends_at=at)
-        lake.append(RUNS, frame_of(lake.spark, [asdict(entry)], RUNS.schema))
-
-    died_elsewhere(1, LEASE_MARGIN_SECONDS + 1)
-    successor = journal_of(lake)
-    assert successor.spent == 140
-    died_elsewhere(2, 0)
-    with pytest.raises(StackcorpusError, match="on elsewhere"):
-        successor.reserve(10, None)
+def test_a_round_that_was_never_committed_has_spent_all_that_it_reserved(lake):
+    ended = new_run(lake)
+    ended.reserve(30, None)
+    ended.settle(25)
+    ended.close()
+    new_run(lake).reserve(40, None)
+    assert new_run(lake).spent == 65

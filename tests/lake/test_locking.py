@@ -23,7 +23,7 @@ def may_start(lake, command):
 
 @pytest.mark.parametrize(
     ("running", "beside"),
-    [("build", {"fetch", "export"}), ("fetch", {"build", "import", "fetch", "export"}), ("clean", set())],
+    [("build", {"fetch", "export"}), ("fetch", {"build", "import", "export"}), ("clean", set())],
 )
 def test_which_commands_may_run_beside_which(tmp_path, running, beside):
     lake, commands = LakeSettings(lake=tmp_path), ("build", "import", "fetch", "export", "clean")

@@ -14,9 +14,11 @@ from stackcorpus.crawl.frontier import attempt_log
 from stackcorpus.crawl.frontier.coverage import Coverage
 from stackcorpus.crawl.frontier.states import count_threads, thread_states
 from stackcorpus.crawl.frontier.threads import ThreadWork
-from stackcorpus.crawl.lease import Entry, last_entries, requests_spent
+from stackcorpus.crawl.lease import last_entries, requests_spent
 from stackcorpus.crawl.meter import by_kind, by_reason, retried_and_billed, time_left
 from stackcorpus.lake import Lake
+from stackcorpus.lake.locking import is_running
+from stackcorpus.model.crawl_run import CrawlRun
 from stackcorpus.model.posts import utc_text
 from stackcorpus.progress import counted
 
@@ -55,7 +57,7 @@ def crawl_status(lake: Lake) -> list[str]:
     retries, billed = (sum(tally[name] for tally in tallies) for name in ("retries", "billed"))
     last = entries[-1]
     left = sum(kinds.total() for kinds in pending.values())
-    state = "running" if last.is_running else "interrupted" if last.round_ends_at else "ended"
+    state = "running" if is_running(lake, "fetch") else "interrupted" if last.round_ends_at else "ended"
     return [
         *lines,
         f"{spent} spent or reserved: {retried_and_billed(retries, billed)}",
@@ -97,7 +99,7 @@ def _time(seconds: float) -> str:
     return utc_text(datetime.fromtimestamp(seconds, UTC))
 
 
-def _consents(entries: list[Entry]) -> list[dict[str, Any]]:
+def _consents(entries: list[CrawlRun]) -> list[dict[str, Any]]:
     consents: dict[str, dict[str, Any]] = {}
     for entry in entries:
         if entry.consent:
@@ -107,7 +109,7 @@ def _consents(entries: list[Entry]) -> list[dict[str, Any]]:
     return list(consents.values())
 
 
-def _coverage(lake: Lake, entries: list[Entry]) -> tuple[dict[str, Coverage], DataFrame]:
+def _coverage(lake: Lake, entries: list[CrawlRun]) -> tuple[dict[str, Coverage], DataFrame]:
     """Each site's is that of the route, pages or the API, by which it was last counted."""
     walks = attempt_log.last_walks(lake)
     sites = {}

@@ -1,5 +1,6 @@
 """Which commands may use a lake at the same time."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,14 +11,14 @@ from pyspark.sql import functions as F
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.settings import LakeSettings, is_folder
 from stackcorpus.spark.boundary import frame_of
-from stackcorpus.spark.lock import ClaimFiles, Claims, claimed
+from stackcorpus.spark.lock import Claim, ClaimFiles, Claims, claimed
 from stackcorpus.storage import Place
 from stackcorpus.tables import LOCKS
 
 # A crawl takes weeks, and writes only raw rows. An export reads one fixed version of the threads.
 _BESIDE_A_WRITER = ("fetch", "export")
 # On S3, Delta would let one of two simultaneous commits to a table overwrite the other.
-_WRITE_ONE_TABLE = ({"fetch", "import"}, {"fetch"}, {"export"})
+_WRITE_ONE_TABLE = ({"fetch", "import"}, {"export"})
 _HELD: ContextVar[frozenset[str]] = ContextVar("held", default=frozenset())
 
 
@@ -32,7 +33,11 @@ def holding(lake: Lake | LakeSettings, command: str) -> Iterator[None]:
     def is_rival(other: str) -> bool:
         if location.startswith(("s3:", "s3a:")) and {command, other} in _WRITE_ONE_TABLE:
             return True
-        return "clean" in (command, other) or {command, other}.isdisjoint(_BESIDE_A_WRITER)
+        return (
+            command == other == "fetch"
+            or "clean" in (command, other)
+            or {command, other}.isdisjoint(_BESIDE_A_WRITER)
+        )
 
     with claimed(_claims(lake, location), location, command, is_rival):
         before = _HELD.set(_HELD.get() | ({location} if is_rival("build") else set()))
@@ -40,6 +45,13 @@ def holding(lake: Lake | LakeSettings, command: str) -> Iterator[None]:
             yield
         finally:
             _HELD.reset(before)
+
+
+def is_running(lake: Lake, command: str) -> bool:
+    claims = ((Claim.named(name), at) for name, at in _claims(lake, lake.location).times().items())
+    return any(
+        claim and claim.purpose == command and claim.is_alive(time.time() - at) for claim, at in claims
+    )
 
 
 def _claims(lake: Lake | LakeSettings, location: str) -> Claims:

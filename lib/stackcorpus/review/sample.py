@@ -22,6 +22,7 @@ from stackcorpus.review.cases import cases_of_posts, cases_of_thread
 from stackcorpus.review.distributions import SIZES, distributions
 from stackcorpus.review.picking import Pick, find_candidates, pick
 from stackcorpus.review.settings import SampleSettings
+from stackcorpus.stages.assemble import with_questions
 from stackcorpus.stages.provenance import pinned_threads
 from stackcorpus.tables import POSTS
 
@@ -103,12 +104,8 @@ def _of_picks(rows: DataFrame, picks: Sequence[Pick]) -> DataFrame:
 
 
 def _sources(lake: Lake, picks: Sequence[Pick]) -> dict[PostKey, list[Row]]:
-    # An imported list of comments does not name its question, so such rows are found by their post.
-    posts = lake.read(POSTS).where(F.col("problem").isNull())
-    placed = _of_picks(posts, picks)
-    parents = F.broadcast(placed.select("site", "post_id").distinct())
-    unplaced = posts.where(F.col("question_id").isNull()).join(parents, ["site", "post_id"], "semi")
-    copies = placed.unionByName(unplaced).toArrow().to_pylist()
+    posts = with_questions(lake.read(POSTS).where(F.col("problem").isNull()))
+    copies = _of_picks(posts, picks).toArrow().to_pylist()
     found = defaultdict(list)
     for copy in sorted(copies, key=lambda copy: copy["snapshot_date"] or "", reverse=True):
         found[copy["site"], copy["comment_id"] is not None, copy["comment_id"] or copy["post_id"]].append(

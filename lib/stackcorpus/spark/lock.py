@@ -27,17 +27,6 @@ _EXPIRY_SECONDS = 300
 _TIE_SECONDS = 2
 
 
-def is_process_alive(pid: int, started_at: float) -> bool:
-    """On this machine. The start tells it from a later process with the same id."""
-    try:
-        process = psutil.Process(pid)
-        return bool(abs(process.create_time() - started_at) < 5 and process.status() != psutil.STATUS_ZOMBIE)
-    except psutil.NoSuchProcess:
-        return False
-    except psutil.AccessDenied:
-        return True
-
-
 @dataclass(frozen=True)
 class Claim:
     purpose: str
@@ -61,9 +50,14 @@ class Claim:
         return "+".join(quote(part, safe="") for part in astuple(self))
 
     def is_alive(self, age: float) -> bool:
-        if self.host == socket.gethostname():
-            return is_process_alive(int(self.pid), float(self.started_at))
-        return age < _EXPIRY_SECONDS
+        if self.host != socket.gethostname():
+            return age < _EXPIRY_SECONDS
+        try:
+            process = psutil.Process(int(self.pid))
+            is_same = abs(process.create_time() - float(self.started_at)) < 5  # Ids are used again.
+            return bool(is_same and process.status() != psutil.STATUS_ZOMBIE)
+        except psutil.Error as error:
+            return isinstance(error, psutil.AccessDenied)
 
 
 class Claims(Protocol):

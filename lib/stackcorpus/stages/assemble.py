@@ -57,13 +57,13 @@ def _with_captures(posts: DataFrame, raw_pages: DataFrame) -> DataFrame:
     seen = _sightings(posts)
     contested = _under_two_questions(seen)
     lists = captures.where((F.col("page_kind") == "comments") & F.col("question_id").isNull())
-    # Both are rare, and asking first keeps their joins out of the plan.
+    # Moved posts and unplaced comment lists are rare, so join only when there are some.
     with ThreadPoolExecutor() as pool:
         no_moves, no_lists = pool.map(lambda found: not found.count(), (contested, lists))
     if not no_moves:
         moves = _tombstones_of_moves(seen.join(contested, "key", "semi"), captures)
         rows = rows.unionByName(moves, allowMissingColumns=True)
-    return rows if no_lists else _with_questions_of(lists, rows)
+    return rows if no_lists else with_questions(rows)
 
 
 def _sightings(posts: DataFrame) -> DataFrame:
@@ -99,17 +99,10 @@ def _tombstones_of_moves(contested: DataFrame, captures: DataFrame) -> DataFrame
     )
 
 
-def _with_questions_of(lists: DataFrame, rows: DataFrame) -> DataFrame:
+def with_questions(rows: DataFrame) -> DataFrame:
     """An archived list of comments names its post, but not the question that the post belongs to."""
-    parents = rows.where(F.col("kind").isin("question", "answer")).select("site", "post_id", "question_id")
-    found = (
-        lists.select("site", "post_id", "capture_id")
-        .join(parents, ["site", "post_id"], "inner")
-        .groupBy("capture_id")
-        .agg(F.max("question_id").alias("found_id"))
-    )
-    unplaced = F.col("question_id").isNull()
-    placed = rows.where(unplaced).join(found, "capture_id", "left")
-    return rows.where(~unplaced).unionByName(
-        placed.withColumn("question_id", F.col("found_id")).drop("found_id")
-    )
+    is_placed = F.col("question_id").isNotNull()
+    parents = rows.where(F.col("kind") != "comment").groupBy("site", "post_id")
+    questions = parents.agg(F.max("question_id").alias("question_id"))
+    found = rows.where(~is_placed).drop("question_id").join(questions, ["site", "post_id"], "left")
+    return rows.where(is_placed).unionByName(found)

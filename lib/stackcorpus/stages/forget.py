@@ -14,7 +14,6 @@ from stackcorpus.stages.matching import requests_of, threads_touching, with_name
 from stackcorpus.stages.settings import ConversionSettings, ForgetSettings
 from stackcorpus.stages.update import posts_are_current, update_posts
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS
-from stackcorpus.threads.erasing import covered_posts
 
 _WHAT_GOES = {
     "question": "the thread of question",
@@ -98,7 +97,7 @@ def _match(lake: Lake, request: Row, threads: list[list[Row]]) -> Match:
     if request["kind"] == "user":
         rows = [row for thread in threads for row in thread if forgotten.user_of(row) == request["id"]]
     else:
-        rows = [row for thread in threads for row in covered_posts(thread, forgotten)]
+        rows = [row for thread in threads for row in forgotten.covered(thread)]
     posts = {(row["kind"], row["comment_id"] or row["post_id"]) for row in rows if row["kind"]}
     if request["kind"] in ("question", "answer"):
         # The site's /q/ and /a/ addresses each take the id of either kind of post.

@@ -6,6 +6,7 @@ from pyspark.sql import functions as F
 from stackcorpus.lake import Lake
 from stackcorpus.lake.forgotten import USER_OF_POST, among
 from stackcorpus.model.arrow_rows import Row
+from stackcorpus.stages.assemble import with_questions
 from stackcorpus.tables import POSTS
 from stackcorpus.threads.forgetting import Requests
 from stackcorpus.threads.links import PATH
@@ -34,18 +35,9 @@ def threads_touching(posts: DataFrame, requests: Requests, *, with_links: bool =
     ):
         linked = F.regexp_extract_all("body_markdown", F.lit(PATH), 2)
         is_touched |= F.exists(linked, lambda number: number.isin(sorted(ids)))
-    placed = _with_questions(posts).withColumn("thread", F.coalesce("question_id", -F.col("post_id")))
+    placed = with_questions(posts).withColumn("thread", F.coalesce("question_id", -F.col("post_id")))
     touched = placed.where(is_touched).select("site", "thread").distinct()
     return placed.join(F.broadcast(touched), ["site", "thread"], "semi")
-
-
-def _with_questions(posts: DataFrame) -> DataFrame:
-    """An archived list of comments names its post, but not the question that the post belongs to."""
-    is_placed = F.col("question_id").isNotNull()
-    parents = posts.where(F.col("kind") != "comment").groupBy("site", "post_id")
-    questions = parents.agg(F.max("question_id").alias("question_id"))
-    found = posts.where(~is_placed).drop("question_id").join(questions, ["site", "post_id"], "left")
-    return posts.where(is_placed).unionByName(found)
 
 
 def with_name_digests(lake: Lake, rows: list[Row]) -> list[Row]:

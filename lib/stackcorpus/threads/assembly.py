@@ -12,15 +12,12 @@ from stackcorpus.threads.outlines import Outline, missing_from, outline_of
 from stackcorpus.threads.versions import Version, capture_time, versions_of
 
 _PLURALS: dict[str | None, Any] = {"question": "questions", "answer": "answers", "comment": "comments"}
-# The lists of losses would give a quarantined row's link.
-_AS_FORGOTTEN: Any = {"fate": "held_back", "reason": "forgotten", "detail": None}
 
 
 class Candidate(NamedTuple):
     version: Version
     outline: Outline
     missing: str | None
-    forgotten: list[Row]
 
 
 def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row | None:
@@ -39,36 +36,32 @@ def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row 
     if not live and not pages:
         return None
     posts = [row for row in live if not row["problem"]]
-    is_forgotten = forgotten is not None and forgotten.covers_thread(rows[0]["question_id"], live)
-    losses = []
-    for row in (*live, *pages):
-        if row["problem"]:
-            loss = _quarantined(row, captures)
-            is_covered = is_forgotten or (forgotten is not None and forgotten.covers_with_parent(row, live))
-            losses.append(loss | _AS_FORGOTTEN if is_covered else loss)
-
-    if is_forgotten:
-        versions, if_none = [], "forgotten"
-    else:
-        versions, if_none = versions_of(posts, pages), "missing-question"
+    inputs = [*live, *pages]
+    covered = set(map(id, forgotten.covered(inputs))) if forgotten else set()
+    losses = [_quarantined(row, captures, id(row) in covered) for row in inputs if row["problem"]]
+    # The loss of a post without a thread would give its link.
+    is_forgotten = len(covered) == len(inputs) or (covered and rows[0]["question_id"] is None)
+    versions, if_none = ([], "forgotten") if is_forgotten else (versions_of(posts, pages), "missing-question")
     if versions and tombstones:
         gone_at, if_none = max((capture_time(gone), gone["problem"] or "deleted") for gone in tombstones)
         versions = [version for version in versions if version.time > gone_at]
-    thread = _outcome(versions, posts, forgotten, losses, if_none)
+    thread = _outcome(versions, posts, covered, losses, if_none)
+    if forgotten and forgotten.names:
+        remove_names(posts, forgotten)
     thread["site"], thread["question_id"] = rows[0]["site"], rows[0]["question_id"]
     thread["inputs"], thread["losses"] = _inputs(live, pages), losses
     return thread
 
 
 def _outcome(
-    versions: list[Version], posts: list[Row], forgotten: Forgotten | None, losses: list[Loss], if_none: str
+    versions: list[Version], posts: list[Row], covered: set[int], losses: list[Loss], if_none: str
 ) -> Row:
     if not versions:
         is_unread = losses and not posts and if_none != "forgotten"
         reason = "quarantined" if is_unread else if_none
         return _no_record(reason, posts, losses, _fidelity([]))
 
-    chosen, *others = [_candidate(version, forgotten) for version in versions]
+    chosen, *others = [_candidate(version, covered) for version in versions]
     if others:
         chosen = max(chosen, *others, key=_rank)
     used = chosen.version.posts()
@@ -77,11 +70,11 @@ def _outcome(
         link, fault = min((_link(p), p["conversion_fault"]) for p in used if p["conversion_fault"])
         return _no_record(fault.partition(":")[0], posts, losses, fidelity, f"{link}: {fault}")
 
-    if forgotten and forgotten.names:
-        remove_names(posts, forgotten)
     if len(used) < len(posts):
         kept = set(map(id, used))
-        losses += _held_back([post for post in posts if id(post) not in kept], _why_unused(chosen))
+        losses += _held_back(
+            [post for post in posts if id(post) not in kept], _why_unused(chosen.version, covered)
+        )
     answers = len(chosen.version.answers)
     thread = cast(Row, chosen.outline)
     thread["status"], thread["reason"] = "partial" if chosen.missing else "whole", chosen.missing
@@ -90,10 +83,11 @@ def _outcome(
     return thread
 
 
-def _candidate(version: Version, forgotten: Forgotten | None) -> Candidate:
-    removed = remove_posts(version, forgotten) if forgotten else []
+def _candidate(version: Version, covered: set[int]) -> Candidate:
+    if covered:
+        remove_posts(version, covered)
     outline = outline_of(version)
-    return Candidate(version, outline, missing_from(outline), removed)
+    return Candidate(version, outline, missing_from(outline))
 
 
 def _rank(candidate: Candidate) -> tuple[bool, int, bool]:
@@ -109,15 +103,14 @@ def _no_record(
     return {"status": "none", "reason": reason, "in_record": nothing, "fidelity": fidelity}
 
 
-def _why_unused(chosen: Candidate) -> Callable[[Row], str]:
-    version, removed = chosen.version, set(map(id, chosen.forgotten))
+def _why_unused(version: Version, covered: set[int]) -> Callable[[Row], str]:
     parents = {version.question["post_id"], *version.answers}
 
     def reason(post: Row) -> str:
-        if id(post) in removed:
-            return "forgotten"
         if post["capture_id"] not in version.captures:
             return "superseded"
+        if id(post) in covered:
+            return "forgotten"
         return "seen-twice" if post["post_id"] in parents else "missing-parent"
 
     return reason
@@ -132,10 +125,12 @@ def _held_back(posts: list[Row], reason_for: Callable[[Row], str], detail: str |
     ]
 
 
-def _quarantined(row: Row, captures: dict[str, Row]) -> Loss:
+def _quarantined(row: Row, captures: dict[str, Row], is_forgotten: bool) -> Loss:
     reason, _, cause = row["problem"].partition(":")
     page = captures.get(row["capture_id"])
     kind: Any = "pages" if page else _PLURALS.get(row["kind"], "rows")
+    if is_forgotten:  # The list of quarantined rows would give its link.
+        return Loss(kind=kind, fate="held_back", reason="forgotten", count=1, detail=None)
     where = page["url"] if page else _link(row)
     detail = ": ".join(filter(None, [where, cause.strip()])) or None
     return Loss(kind=kind, fate="quarantined", reason=reason, count=1, detail=detail)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.network.sites import site_of
-from stackcorpus.threads.forgetting import Forgotten, Requests, remove_names
+from stackcorpus.threads.forgetting import Requests, remove_names
 
 _UNSIGNED = {"author_name": None, "reputation": None}
 _EMPTIED = _UNSIGNED | {"erasure": "post", "body": "", "title": None, "tags": None}
@@ -20,20 +20,11 @@ _ID = re.compile(
 _HOST_BEFORE = re.compile(rb"//([\w.:-]+)\Z")
 
 
-def covered_posts(thread: list[Row], forgotten: Forgotten) -> list[Row]:
-    if (question_id := thread[0]["question_id"]) and forgotten.covers_thread(question_id, thread):
-        return thread
-    answers = forgotten.posts | {
-        row["post_id"] for row in thread if row["kind"] == "answer" and forgotten.covers(row)
-    }
-    return [row for row in thread if row["post_id"] in answers or forgotten.covers(row)]
-
-
 def erased_posts(thread: list[Row], requests: Requests) -> Iterator[Row]:
     """The rows of `posts` that change, as they become."""
     site, posts = thread[0]["site"], [row for row in thread if row["kind"]]
     forgotten = requests.of(site)
-    covered = set(map(id, covered_posts(thread, forgotten)))
+    covered = set(map(id, forgotten.covered(thread)))
     as_shipped = [
         post | {"body_markdown": requests.without_links(post["body_markdown"] or "", site)} for post in posts
     ]

@@ -53,18 +53,17 @@ class Forgotten:
             else post["post_id"] in self.posts
         )
 
-    def covers_thread(self, question_id: int | None, rows: list[Row]) -> bool:
-        """Also when its question is damaged, deleted or missing."""
-        if question_id is None:
-            return any(self.covers_with_parent(row, rows) for row in rows)
-        return question_id in self.posts or any(self.covers(row) for row in rows if row["kind"] == "question")
-
-    def covers_with_parent(self, row: Row, thread: list[Row]) -> bool:
-        """Whether a post, or a list of comments, is forgotten or stands under a post that is."""
-        parents = (
-            other for other in thread if other["post_id"] == row["post_id"] and other["kind"] == "answer"
-        )
-        return row["post_id"] in self.posts or any(map(self.covers, (row, *parents)))
+    def covered(self, thread: list[Row]) -> list[Row]:
+        """The posts and pages that are forgotten, or stand under a post that is, also a damaged one."""
+        questions = (row for row in thread if row["kind"] == "question")
+        if thread[0]["question_id"] in self.posts or any(map(self.covers, questions)):
+            return thread
+        answers = {row["post_id"] for row in thread if row["kind"] == "answer" and self.covers(row)}
+        return [
+            row
+            for row in thread
+            if row["post_id"] in answers or row["post_id"] in self.posts or self.covers(row)
+        ]
 
 
 @dataclass
@@ -109,20 +108,20 @@ class Requests:
         return self.has(site_of(address), kind, int(item))
 
 
-def remove_posts(version: Version, forgotten: Forgotten) -> list[Row]:
-    """Returns what it took out. An answer takes its comments with it."""
-    removed: list[Row] = []
-    for answer_id in [key for key, answer in version.answers.items() if forgotten.covers(answer)]:
-        removed += [version.answers.pop(answer_id), *version.comments.pop(answer_id, {}).values()]
+def remove_posts(version: Version, covered: Collection[int]) -> None:
+    """`covered` has the `id` of each row to take out. An answer takes its comments with it."""
+    for answer_id in [key for key, answer in version.answers.items() if id(answer) in covered]:
+        del version.answers[answer_id]
         version.removed_answers += 1
     for post_id, comments in version.comments.items():
-        gone = {key for key, comment in comments.items() if forgotten.covers(comment)}
-        removed += [comments.pop(key) for key in gone]
+        kept = version.comments[post_id] = {
+            key: post for key, post in comments.items() if id(post) not in covered
+        }
+        gone = comments.keys() - kept.keys()
         version.removed_comments[post_id] = version.removed_comments.get(post_id, 0) + len(gone)
-        for reply in comments.values():
+        for reply in kept.values():
             if reply["parent_comment_id"] in gone:
                 reply["parent_comment_id"] = None
-    return removed
 
 
 def remove_names(posts: list[Row], forgotten: Forgotten) -> None:
