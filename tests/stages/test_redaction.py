@@ -54,7 +54,7 @@ def test_a_step_sees_redacted_threads_and_cannot_undo_that(lake, tmp_path):
         run_export(settings, lambda threads: threads.withColumn("title", F.lit(f"Ask {ADDRESS}")))
     assert not (tmp_path / "lake" / "prepared").exists()
 
-    run_export(settings, lambda threads: threads.limit(1).withColumn("copy", F.col("body_markdown")))
+    run_export(settings, lambda threads: threads.limit(1).withColumn("köpie", F.col("body_markdown")))
     assert ADDRESS.encode() not in text_of(tmp_path / "out")
     assert json.loads((tmp_path / "out" / "manifest.json").read_text())["masked"]["email-address"] == 1
 

@@ -254,7 +254,9 @@ class Lake:
         if not self.exists(table):
             self._create(table, rows)
             return
-        self._upgrade(table)
+        # To overwrite the whole table also replaces its columns.
+        if where or mode == "append" or self.is_of_an_older_format(table):
+            self._upgrade(table)
         writer = rows.write.format("delta").mode(mode).options(**SIGNATURE)
         if where:
             writer = writer.option("replaceWhere", where)
