@@ -1,4 +1,4 @@
-"""The crawl's rate against a slow stand-in, and the cost of a round as the lake grows."""
+"""The crawl's rate against a slow stand-in, and the cost of a round and of a refill as the lake grows."""
 
 import argparse
 import statistics
@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
@@ -29,15 +30,19 @@ PAGES_PER_ROUND = 1200
 TIMED_ROUNDS = 5
 
 
-def throughput(spark: SparkSession, scratch: Path, pages: int) -> None:
+def throughput(spark: SparkSession, scratch: Path, pages: int, slots: int, latency: float) -> None:
     with StandIn(Network(synthetic_site(5))) as server:
         fetch(Lake(spark, str(scratch / "warm-up")), server)
-    with StandIn(Network(synthetic_site(round(pages / PAGES_PER_THREAD))), latency=1) as server:
+    site = synthetic_site(round(pages / PAGES_PER_THREAD))
+    with StandIn(Network(site), latency=latency, max_in_flight=slots) as server:
         started = time.perf_counter()
-        fetched = len(fetch(Lake(spark, str(scratch / "timed")), server, concurrency=20))
-        seconds = time.perf_counter() - started
-    print(f"{fetched:,} pages in {seconds:.0f} s, with 1 s of latency and {server.peak_in_flight} in flight")
-    print(f"=> pages a second: {fetched / seconds:.1f} (goal: at least 16)")
+        psutil.cpu_percent()
+        fetched = len(fetch(Lake(spark, str(scratch / "timed")), server, concurrency=slots))
+        seconds, busy = time.perf_counter() - started, psutil.cpu_percent()
+    rate, planned = fetched / seconds, slots / latency
+    print(f"{fetched:,} pages in {seconds:.0f} s, {latency:g} s for each, {server.peak_in_flight} in flight")
+    print(f"{rate:.1f} pages a second, with the cores {busy:.0f}% busy")
+    print(f"=> of the rate that `plan` states: {rate / planned:.0%} (goal: 80%, or full cores)")
 
 
 def filled_lake(spark: SparkSession, folder: Path, pages: int) -> Lake:
@@ -68,30 +73,39 @@ def commit_cost(spark: SparkSession, scratch: Path, pages: int) -> None:
     site = synthetic_site(20, long_every=0)
     with StandIn(Network(site)) as server:
         settings = settings_for(server)
-        journals = {size: Lease(lake, settings, [HOST]) for size, lake in lakes.items()}
+        leases = {size: Lease(lake, settings, [HOST]) for size, lake in lakes.items()}
         for _ in range(1 + TIMED_ROUNDS):
             for size, lake in lakes.items():
                 started, share = time.perf_counter(), share_for(server, site.threads)
-                share.batch_id = journals[size].reserve(share.allowance, None)
+                share.batch_id = leases[size].reserve(share.allowance, None)
                 run_round(lake, [share])
                 seconds[size].append(time.perf_counter() - started)
     small, large = medians = [statistics.median(times[1:]) for times in seconds.values()]
     for (size, lake), median in zip(lakes.items(), medians, strict=True):
-        started = time.perf_counter()
-        PageFrontier(lake, settings, [HOST], "benchmark").count()
-        survey = time.perf_counter() - started
-        print(f"a lake of {size:,} pages: {median:.1f} s a round, {survey:.1f} s to survey the frontier")
+        # Every thread is due again, so each refill finds a full queue.
+        frontier = PageFrontier(lake, settings_for(server, refetch_before="2999-01-01"), [HOST], "benchmark")
+        refills = []
+        for _ in range(2):
+            started = time.perf_counter()
+            frontier._refill()
+            refills.append(time.perf_counter() - started)
+        print(
+            f"a lake of {size:,} pages: {median:.1f} s a round, {refills[0]:.1f} s for the queue's first "
+            f"refill, and {refills[1]:.1f} s for the next"
+        )
     print(f"=> a round into ten times the pages: {large / small:.2f} (goal: at most 2)")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=5000, help="to fetch")
+    parser.add_argument("--concurrency", type=int, default=20)
+    parser.add_argument("--latency", type=float, default=1, help="seconds")
     parser.add_argument("--lake-pages", type=int, default=1_000_000, help="in the larger lake")
     options = parser.parse_args()
     spark = spark_session()
     with tempfile.TemporaryDirectory() as scratch:
-        throughput(spark, Path(scratch), options.pages)
+        throughput(spark, Path(scratch), options.pages, options.concurrency, options.latency)
         commit_cost(spark, Path(scratch), options.lake_pages)
 
 
