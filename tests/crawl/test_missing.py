@@ -10,10 +10,10 @@ from stackcorpus.crawl.summary import crawl_summary
 from stackcorpus.demo.model import Network
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
-from stackcorpus.spark.boundary import frame_of
 from stackcorpus.tables import RAW_PAGES
 from support.crawl import HOST, assembled, fetch
 from support.standin import StandIn
+from support.stored import stored
 from support.synthetic import synthetic_site
 
 QUESTIONS = 6
@@ -101,21 +101,9 @@ def test_a_deleted_question_ships_until_a_later_run_misses_it_too_and_can_come_b
     assert (HOST, 1) in assembled(crawled)
 
 
-def test_a_tombstone_of_format_1_is_asked_for_again(spark, crawled, site):
-    tombstone = {
-        "url": f"https://{HOST}/questions/1",
-        "site": HOST,
-        "kind": "question",
-        "question_id": 1,
-        "outcome": "gone",
-        "origin": "fetch",
-        "problem": "not-found: status 451",
-        "batch_id": "old",
-        "capture_id": "old",
-        "fetched_at": datetime.now(UTC),
-    }
-    crawled.delete(RAW_PAGES, "question_id = 1")
-    crawled.append(RAW_PAGES, frame_of(spark, [tombstone], RAW_PAGES.schema))
+def test_a_tombstone_of_format_1_is_asked_for_again(spark, site, tmp_path):
+    lake = Lake(spark, str(stored("lake", tmp_path)))
+    assert stored_questions(lake) == QUESTIONS - 1
     with StandIn(Network(site)) as server:
-        fetch(crawled, server)
-    assert stored_questions(crawled) == QUESTIONS
+        fetch(lake, server)
+    assert stored_questions(lake) == QUESTIONS
