@@ -27,11 +27,15 @@ COMMANDS = {
         "demo.command:run_demo",
     ),
     "plan": Command(
-        "estimate the requests, days, storage and cost of a crawl",
+        "estimate the requests, days and cost of a crawl or the API",
         "crawl.settings:PlanSettings",
         "crawl.planning.command:run_plan",
     ),
-    "fetch": Command("crawl sites into the lake", "crawl.settings:FetchSettings", "crawl.command:run_fetch"),
+    "fetch": Command(
+        "read sites into the lake, by a crawl or through the API",
+        "crawl.settings:FetchSettings",
+        "crawl.command:run_fetch",
+    ),
     "download": Command(
         "get data dumps from archive.org",
         "archives.download.settings:DownloadSettings",

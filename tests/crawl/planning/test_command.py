@@ -109,6 +109,12 @@ def test_a_direct_crawl_is_as_slow_as_its_rate(plan):
     assert numbers(text, "Time")[:2] == pytest.approx([low / 172_800, high / 172_800], abs=0.1)
 
 
+def test_an_api_that_is_down_points_to_the_offline_ways(plan, capsys):
+    with serving(failure_rate=1, faults=("503",)) as server, pytest.raises(SystemExit, match="1"):
+        plan("--site", HOSTS[0], "--endpoint", server.endpoint)
+    assert "--sites-xml" in capsys.readouterr().err
+
+
 def test_it_does_not_import_spark():
     code = (
         "import sys, stackcorpus.crawl.planning.command; assert not {'pyspark', 'pyarrow'} & {*sys.modules}"

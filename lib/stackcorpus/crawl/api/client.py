@@ -30,6 +30,10 @@ class QuotaError(StackcorpusError):
     pass
 
 
+class NoAnswerError(StackcorpusError):
+    pass
+
+
 class Api:
     def __init__(self, settings: ApiSettings) -> None:
         self._transport = ApiTransport(settings.endpoint, _TIMEOUT_SECONDS, find_api_key(settings))
@@ -73,10 +77,7 @@ class Api:
         if reply.problem and reply.stop:
             raise (QuotaError if reply.is_out_of_quota else StackcorpusError)(reply.stop)
         if reply.problem:
-            raise StackcorpusError(
-                f"No answer from the Stack Exchange API ({reply.problem}). Try later; `plan` also works "
-                "offline, with --sites-xml or --questions."
-            )
+            raise NoAnswerError(f"No answer from the Stack Exchange API ({reply.problem}). Try later.")
         return reply
 
     @retry(

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from rich.console import Console
 from rich.table import Column, Table
 
-from stackcorpus.crawl.api.client import Api, QuotaError, Size
+from stackcorpus.crawl.api.client import Api, NoAnswerError, QuotaError, Size
 from stackcorpus.crawl.planning.estimate import Estimate
 from stackcorpus.crawl.planning.routes import Routes
 from stackcorpus.crawl.settings import PlanSettings
@@ -30,7 +30,12 @@ def run_plan(settings: PlanSettings) -> None:
     elif settings.sites_xml:
         sizes = _chosen(read_sites_xml(settings.sites_xml.expanduser()), settings)
     else:
-        sizes, uncounted = _from_api(settings)
+        try:
+            sizes, uncounted = _from_api(settings)
+        except NoAnswerError as error:
+            raise NoAnswerError(
+                f"{error}\n`plan` also works offline, with --sites-xml or --questions."
+            ) from None
     largest_first = sorted(sizes, key=lambda site: -sizes[site].questions)
     estimates = {site: Estimate.of(sizes[site]) for site in largest_first}
     total = reduce(operator.add, estimates.values())
