@@ -20,8 +20,10 @@ def test_classic_comments():
     _, post, first, second, third = page.posts
     assert (post.comments_total, page.posts_with_hidden_comments) == (7, [20])
     body, created = "A <code>note</code> &amp; more", "2013-02-03T04:05:06Z"
-    assert first == Post("comment", 20, body, 19, created, 8, "Sample 8", 3483, "CC BY-SA 3.0", 40)
-    assert second == Post("comment", 20, body, 0, created, None, "user2692", None, "CC BY-SA 2.5", 41)
+    assert first == Post("comment", 20, body, 19, created, 8, "Sample 8", 3483, "CC BY-SA 3.0", comment_id=40)
+    assert second == Post(
+        "comment", 20, body, 0, created, None, "user2692", None, "CC BY-SA 2.5", comment_id=41
+    )
     assert third.stated_license is None
 
 

@@ -68,7 +68,9 @@ def _extra_threads():
 
 def review_network():
     network = demo_network()
-    network.sites[SITE].add(*_extra_threads(), *synthetic_site(30).threads.values())
+    network.sites[SITE].threads |= {thread.id: thread for thread in _extra_threads()} | synthetic_site(
+        30
+    ).threads
     next(iter(network.sites["math.stackexchange.com"].threads.values())).body += _FORMULAS
     return network
 

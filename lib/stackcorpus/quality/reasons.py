@@ -45,6 +45,8 @@ _REASONS = {
     "stripped": "A part that holds posts or counts was removed when the page was saved.",
     "altered": "The page was changed when it was saved, in a way that cannot be undone.",
     "no-body": "The API's reply has no bodies.",
+    "api-error": "The saved reply of the API is an error.",
+    "broken-json": "The saved reply of the API is cut off or damaged.",
     "unknown-address": "The page does not say which question of which site it is.",
     "bad-encoding": "The page is not in the encoding that it declares.",
     "unknown-encoding": "The response was compressed in a way that stackcorpus does not read.",
