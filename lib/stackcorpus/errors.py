@@ -11,3 +11,7 @@ class UsageError(StackcorpusError):
     """The command was called wrongly."""
 
     exit_status = 2
+
+
+class BusyError(StackcorpusError):
+    """Another command holds the lake or the folder."""

@@ -50,6 +50,8 @@ def stale_after(tmp_path, monkeypatch):
         ("pages/comments.py", {"parser", "assembler"}),
         ("archives/dumps/history.py", {"dump_reader", "assembler"}),
         ("markdown/emphasis.py", {"converter", "assembler"}),
+        ("stages/license.py", {"assembler"}),
+        ("spark/licenses.py", {"assembler"}),
         ("threads/assembly.py", {"assembler"}),
         ("quality/settings.py", set()),
         ("spark/properties.py", set()),

@@ -56,6 +56,9 @@ def test_a_forgotten_user_keeps_their_posts_unless_asked():
         (f"See <https://{SITE}/users/8/sample-helper>", "See [deleted]"),
         ("It is $5, @SampleHelper, not $10", "It is $5, @[deleted], not $10"),
         ("@Sampleさん、Sample Helperさんの回答", "@[deleted]さん、[deleted]さんの回答"),
+        ("> As Sample\n> Helper and Sample\xa0Helper say", "> As [deleted] and [deleted] say"),
+        ("Sample Helper: see Sample Helper(2010)", "[deleted]\\: see [deleted]\\(2010)"),
+        (f"See <HTTP://{SITE.upper()}/u/8>", "See [deleted]"),
         ("Hope it helps. -Sample Helper", "Hope it helps. -[deleted]"),
         ("A stray ` here\n\nSample Helper said `x`", "A stray ` here\n\n[deleted] said `x`"),
         (f"See <http://www.{SITE}/u/8>", "See [deleted]"),
@@ -140,3 +143,10 @@ def test_a_name_goes_from_the_title_too():
         answer(2, user_id=8, author_name="Sample Helper"),
     ]
     assert assemble_thread(rows, forgotten)["title"] == "Is [deleted] right?"
+
+
+def test_a_community_wiki_post_of_that_name_is_unsigned_and_never_removed():
+    forgotten = Forgotten()
+    forgotten.add("user-posts", 8, set(map(digest_of, spellings_of("Chris"))))
+    thread = assemble_thread([question(user_id=None, author_name="Chris", is_community_wiki=True)], forgotten)
+    assert (thread["status"], thread["attribution"]["name"]) == ("whole", None)

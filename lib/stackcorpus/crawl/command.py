@@ -1,5 +1,7 @@
 """`stackcorpus fetch`."""
 
+from contextlib import suppress
+
 from stackcorpus.crawl.api.client import Api
 from stackcorpus.crawl.api.frontier import ApiFrontier
 from stackcorpus.crawl.crawler import Crawler
@@ -11,7 +13,7 @@ from stackcorpus.crawl.meter import Meter, by_kind, by_reason, retried_and_bille
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.summary import coverage_line
 from stackcorpus.crawl.transport.credentials import Token, find_token
-from stackcorpus.errors import StackcorpusError
+from stackcorpus.errors import BusyError, StackcorpusError
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.lake.forgotten import brought_back
 from stackcorpus.lake.locking import holding
@@ -44,7 +46,9 @@ def _fetch(lake: Lake, settings: FetchSettings, sites: list[str], credential: To
         with console.status("Removing superseded pages"):
             frontier.count()
             if crawler.may_have_superseded:
-                prune(lake)
+                # A build beside this run needs the pages that it has parsed. The next run then removes them.
+                with suppress(BusyError), holding(lake, "fetch's clean-up"):
+                    prune(lake)
             if crawler.meter.requests and lease.rounds >= ROUNDS_WORTH_COMPACTING:
                 lake.compact(RAW_PAGES)
     finally:

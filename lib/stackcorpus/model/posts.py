@@ -13,7 +13,7 @@ PageKind = Literal["listing", "question", "answers", "comments"]
 Source = Literal["pages", "api", "dump"]
 # What `clean --erase-forgotten` has taken out of a post.
 Erasure = Literal[
-    "name",  # Its author's name, or a name in its title.
+    "name",  # A name, but not from a body that ships.
     "mentions",  # Names or links in its text too. `body` is then its finished Markdown.
     "post",  # All its text. It never ships.
 ]

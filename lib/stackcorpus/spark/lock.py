@@ -18,7 +18,7 @@ from urllib.parse import quote, unquote
 import psutil
 from pyarrow import fs
 
-from stackcorpus.errors import StackcorpusError
+from stackcorpus.errors import BusyError, StackcorpusError
 from stackcorpus.storage import Place
 
 _PREFIX = ".lock+"
@@ -137,7 +137,7 @@ def _require_no_rival(claims: Claims, where: str, ours: Claim, is_rival: Callabl
         # Of two that start together, the later leaves at once, and the earlier waits for that.
         first = min(rivals, key=lambda claim: (times[claim.name], claim.name))
         if (times[first.name], first.name) < (now, ours.name) or time.monotonic() > deadline:
-            raise StackcorpusError(_refusal(first, where))
+            raise BusyError(_refusal(first, where))
         time.sleep(0.05)
 
 

@@ -12,7 +12,7 @@ from stackcorpus.lake.upkeep import (
     stored_tables,
 )
 from stackcorpus.progress import step
-from stackcorpus.stages.erase import erase
+from stackcorpus.stages.erase import erase, mark_erased
 from stackcorpus.stages.settings import CleanSettings, ConversionSettings
 from stackcorpus.stages.site_versions import write_threads
 from stackcorpus.stages.update import update_posts
@@ -34,6 +34,8 @@ def run_clean(settings: CleanSettings) -> None:
                     purge_deleted_rows(lake, table)
                 lake.compact(table)
                 free_earlier_versions(lake, table)
+        if erases:
+            mark_erased(lake)
         after = lake_size(lake)
     if erases:
         print("No file of the lake has what is forgotten. Earlier releases, samples and views still do.")

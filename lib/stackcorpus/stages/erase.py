@@ -29,7 +29,8 @@ from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS, RAW_PAGES
 from stackcorpus.threads.erasing import erased_posts
 from stackcorpus.threads.forgetting import Requests
 
-_POST_KEY = ("batch_id", "capture_id", "kind", "post_id", "comment_id", "problem")
+_OF_A_REPEAT = ("last_edit_date", "score")  # They tell apart the rows of a dump that repeats an id.
+_POST_KEY = ("batch_id", "capture_id", "kind", "post_id", "comment_id", "problem", *_OF_A_REPEAT)
 _ERASED = (
     "erasure",
     "author_name",
@@ -45,9 +46,7 @@ _REDUCED = pa.schema(map(RAW_PAGES.schema.field, ("capture_id", "body", "is_redu
 
 def erase(lake: Lake) -> str:
     """`posts` must be current. Returns what was changed. The tables' earlier versions still have the data."""
-    now = utc_text(datetime.now(UTC))
-    rows = with_name_digests(lake, stored_requests(lake))
-    store_requests(lake, [row | {"erased_at": row["erased_at"] or now} for row in rows])
+    store_requests(lake, with_name_digests(lake, stored_requests(lake)))
     requests = read_requests(lake.read(FORGOTTEN), lake.read(POSTS), conversion_settings(lake).math_sites)
     # Python decides once, for `posts`. The raw tables are then made to agree with it.
     posts = _erase_posts(lake, requests) if lake.exists(POSTS) else 0
@@ -57,11 +56,21 @@ def erase(lake: Lake) -> str:
     return f"{counted(posts, 'post')} and {counted(pages, 'stored page')} changed"
 
 
+def mark_erased(lake: Lake) -> None:
+    now = utc_text(datetime.now(UTC))
+    store_requests(lake, [row | {"erased_at": row["erased_at"] or now} for row in stored_requests(lake)])
+
+
 def _erase_posts(lake: Lake, requests: Requests) -> int:
+    # The posts of a replaced page are only waiting for their batch to be redone, and no release has them.
+    captures = threads_touching(lake.read(POSTS), requests, with_links=True).select("capture_id").dropna()
+    replaced = captures.distinct().join(lake.read(RAW_PAGES).select("capture_id"), "capture_id", "anti")
+    if lake.exists(RAW_PAGES) and not replaced.isEmpty():
+        lake.delete_matching(POSTS, replaced)
     threads = threads_touching(lake.read(POSTS), requests, with_links=True)
     ordered = threads.repartition("site", "thread").sortWithinPartitions("site", "thread")
     erased = map_rows(ordered, partial(_erased_posts, requests), POSTS.schema)
-    once = erased.select(*_POST_KEY, *_ERASED).dropDuplicates(list(_POST_KEY))  # A dump may repeat a row.
+    once = erased.select(*_POST_KEY, *_ERASED).dropDuplicates(list(_POST_KEY))
     return lake.update_matching(POSTS, once, _POST_KEY)
 
 
@@ -73,13 +82,13 @@ def _erased_posts(requests: Requests, ordered: Iterator[Row]) -> Iterator[Row]:
 def _erase_dump_rows(lake: Lake, requests: Requests) -> None:
     erased = lake.read(POSTS).where(F.col("erasure").isNotNull() & (F.col("source") == "dump"))
     rows = erased.select(
-        *("batch_id", "erasure", "body", "title"),
+        *("batch_id", "erasure", "body", "title", *_OF_A_REPEAT),
         F.when(F.col("kind") == "comment", "Comments").otherwise("Posts").alias("dump_table"),
         F.coalesce("comment_id", "post_id").alias("id"),
         F.concat_ws("|", "tags").alias("tags"),
         F.col("author_name").alias("user_name"),
     )
-    key = ["batch_id", "dump_table", "id"]
+    key = ["batch_id", "dump_table", "id", *_OF_A_REPEAT]
     lake.update_matching(RAW_DUMPS, rows.where(F.col("id").isNotNull()).dropDuplicates(key), key)
     # What is in no thread: users, tag wikis, and tables that wait for their Posts.
     has_text, has_name = covered_dump_rows(requests)

@@ -19,7 +19,8 @@ PARSER = "stackcorpus.stages.parse"
 DUMP_READER = "stackcorpus.archives.dump_posts"
 CONVERTER = "stackcorpus.stages.convert"
 ASSEMBLER = "stackcorpus.stages.assemble"
-_STAGES = (PARSER, DUMP_READER, CONVERTER, ASSEMBLER)
+LICENSER = "stackcorpus.stages.license"
+_STAGES = (PARSER, DUMP_READER, CONVERTER, LICENSER, ASSEMBLER)
 
 # These store rows, start Spark or read options, and decide nothing about what a row holds.
 _PLUMBING = re.compile(r"stackcorpus\.(lake\b.*|.*\b(errors|fingerprints|progress|same_code|\w*settings))")

@@ -14,6 +14,7 @@ from stackcorpus.stages.matching import requests_of, threads_touching, with_name
 from stackcorpus.stages.settings import ConversionSettings, ForgetSettings
 from stackcorpus.stages.update import posts_are_current, update_posts
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS
+from stackcorpus.threads.forgetting import user_of
 
 _WHAT_GOES = {
     "question": "the thread of question",
@@ -95,7 +96,7 @@ def _matches(lake: Lake, asked: list[Row]) -> list[Match]:
 def _match(lake: Lake, request: Row, threads: list[list[Row]]) -> Match:
     forgotten = requests_of([request]).of(request["site"])
     if request["kind"] == "user":
-        rows = [row for thread in threads for row in thread if forgotten.user_of(row) == request["id"]]
+        rows = [row for thread in threads for row in thread if user_of(row) == request["id"]]
     else:
         rows = [row for thread in threads for row in forgotten.covered(thread)]
     posts = {(row["kind"], row["comment_id"] or row["post_id"]) for row in rows if row["kind"]}

@@ -47,7 +47,7 @@ def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row 
         versions = [version for version in versions if version.time > gone_at]
     thread = _outcome(versions, posts, covered, losses, if_none)
     if forgotten and forgotten.names:
-        remove_names(posts, forgotten)
+        remove_names(live, forgotten)
     thread["site"], thread["question_id"] = rows[0]["site"], rows[0]["question_id"]
     thread["inputs"], thread["losses"] = _inputs(live, pages), losses
     return thread

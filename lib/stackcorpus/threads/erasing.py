@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.network.sites import site_of
-from stackcorpus.threads.forgetting import Requests, remove_names
+from stackcorpus.threads.forgetting import Requests, remove_names, user_of
 
 _UNSIGNED = {"author_name": None, "reputation": None}
 _EMPTIED = _UNSIGNED | {"erasure": "post", "body": "", "title": None, "tags": None}
@@ -25,27 +25,34 @@ def erased_posts(thread: list[Row], requests: Requests) -> Iterator[Row]:
     site, posts = thread[0]["site"], [row for row in thread if row["kind"]]
     forgotten = requests.of(site)
     covered = set(map(id, forgotten.covered(thread)))
-    as_shipped = [
-        post | {"body_markdown": requests.without_links(post["body_markdown"] or "", site)} for post in posts
-    ]
-    remove_names(as_shipped, forgotten)
-    for post, shipped in zip(posts, as_shipped, strict=True):
-        erased = post | {"title": shipped["title"]}
-        if erased != post:
-            erased["erasure"] = post["erasure"] or "name"
-        if forgotten.user_of(post) in forgotten.names:
-            erased |= {"erasure": post["erasure"] or "name"} | _UNSIGNED
+    as_shipped, as_source = (
+        _without_mentions(posts, site, body, requests) for body in ("body_markdown", "body")
+    )
+    for post, shipped, source in zip(posts, as_shipped, as_source, strict=True):
+        erased = (
+            post
+            | {"title": shipped["title"]}
+            | (_UNSIGNED if forgotten.signer_of(post) in forgotten.names else {})
+        )
         if id(post) in covered:
             erased |= _EMPTIED | {"body_markdown": post["body_markdown"] and "", "conversion_fault": None}
-        elif shipped["body_markdown"] != (post["body_markdown"] or "") and not post["conversion_fault"]:
+        elif post["problem"] or post["conversion_fault"]:
+            erased |= {"body": source["body"], "body_markdown": shipped["body_markdown"]}
+        elif shipped["body_markdown"] != post["body_markdown"]:
             # No HTML is sure to convert to just this text, so the Markdown takes its place.
             erased |= dict.fromkeys(("body", "body_markdown"), shipped["body_markdown"]) | {
                 "erasure": "mentions"
             }
-        if post["author_name"] == f"user{forgotten.user_of(post)}":
+        if post["author_name"] == f"user{user_of(post)}":
             erased["author_name"] = post["author_name"]  # A deleted account's posts have no other id.
         if erased != post:
-            yield erased
+            yield erased | {"erasure": erased["erasure"] or "name"}
+
+
+def _without_mentions(posts: list[Row], site: str, body: str, requests: Requests) -> list[Row]:
+    copies = [post | {body: post[body] and requests.without_links(post[body], site)} for post in posts]
+    remove_names(copies, requests.of(site), body)
+    return copies
 
 
 def mentions_forgotten(page: bytes, site: str | None, requests: Requests) -> bool:

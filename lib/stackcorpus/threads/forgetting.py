@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from stackcorpus.model.arrow_rows import Row
+from stackcorpus.model.record import DELETED_USER
 from stackcorpus.network.mathjax import Delimiters, delimiters_of
 from stackcorpus.network.sites import site_of
 from stackcorpus.threads.links import PATH, without_links
@@ -14,6 +15,13 @@ from stackcorpus.threads.versions import Version
 CHANGED_COLUMNS = ("user_id", "author_name", "reputation", "title", "body_markdown", "parent_comment_id")
 READ_COLUMNS = (*CHANGED_COLUMNS, "erasure", "is_community_wiki")
 _DELETED_ACCOUNT = re.compile(r"user([0-9]{1,18})")  # How the site signs the posts of a deleted account.
+
+
+def user_of(post: Row) -> int | None:
+    if post["user_id"] is None and (former := _DELETED_ACCOUNT.fullmatch(post["author_name"] or "")):
+        return int(former[1])
+    user_id: int | None = post["user_id"]
+    return user_id
 
 
 @dataclass
@@ -33,19 +41,18 @@ class Forgotten:
         else:
             (self.comments if kind == "comment" else self.posts).add(item)
 
-    def user_of(self, post: Row) -> int | None:
-        """The account behind a post, also where the source gives only a name."""
-        user_id: int | None = post["user_id"]
-        if user_id is not None or not (name := post["author_name"]):
-            return user_id
-        if former := _DELETED_ACCOUNT.fullmatch(name):
-            return int(former[1])
-        # A page does not link the main author of a community wiki post.
-        digest = digest_of(name) if post["is_community_wiki"] else None
+    def signer_of(self, post: Row) -> int | None:
+        """A page does not link a community wiki post's main author, so there the name alone must tell.
+
+        That may be a namesake, so it is reason enough to unsign a post, but never to remove one.
+        """
+        if (user := user_of(post)) is not None or not (post["is_community_wiki"] and post["author_name"]):
+            return user
+        digest = digest_of(post["author_name"])
         return next((user for user, digests in self.names.items() if digest in digests), None)
 
     def covers(self, post: Row) -> bool:
-        if self.user_of(post) in self.authors or post.get("erasure") == "post":
+        if user_of(post) in self.authors or post.get("erasure") == "post":
             return True
         return (
             post["comment_id"] in self.comments
@@ -124,18 +131,20 @@ def remove_posts(version: Version, covered: Collection[int]) -> None:
                 reply["parent_comment_id"] = None
 
 
-def remove_names(posts: list[Row], forgotten: Forgotten) -> None:
+def remove_names(posts: list[Row], forgotten: Forgotten, body: str = "body_markdown") -> None:
     """Unsign the users' posts, and take their names out of what others in this thread wrote."""
     spellings: set[str] = set()
     digests: set[str] = set()
     for post in posts:
-        if (user := forgotten.user_of(post)) is not None and user in forgotten.names:
+        if (user := forgotten.signer_of(post)) is not None and user in forgotten.names:
             spellings |= spellings_of(post["author_name"] or "")
             digests |= forgotten.names[user]
             post.update(user_id=None, author_name=None, reputation=None)
     for post in posts if spellings or digests else ():
-        for column in ("title", "body_markdown"):
+        for column in ("title", body):
             if text := post[column]:
-                post[column] = without_names(
-                    text, forgotten.delimiters, spellings | spellings_in(text, digests)
+                text = without_names(text, forgotten.delimiters, spellings | spellings_in(text, digests))
+                # Only Markdown needs the backslash that keeps a placeholder from starting a link.
+                post[column] = (
+                    text if column == "body_markdown" else text.replace(f"{DELETED_USER}\\", DELETED_USER)
                 )

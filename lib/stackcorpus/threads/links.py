@@ -8,7 +8,7 @@ from stackcorpus.network.mathjax import Delimiters
 from stackcorpus.threads.prose import replace_in_prose
 
 PATH = r"/(users|u|questions|q)/(?:flair/)?(-?[0-9]{1,18})"  # Plain enough for Arrow's and Spark's engines.
-_ADDRESS = rf"https?://[\w.:-]+{PATH}(?:[^\s<>()\[\]]*[^\s<>()\[\].,;:!?*])?"
+_ADDRESS = rf"(?i:https?)://[\w.:-]+{PATH}(?:[^\s<>()\[\]]*[^\s<>()\[\].,;:!?*])?"
 _LABEL = r"\[(?:\\.|[^\[\]\\]|\[(?:\\.|[^\[\]\\])*+\])*+\]"  # It may hold an image, or "[closed]".
 _LINK = rf"""(?P<label>!?{_LABEL})\((?P<linked>{_ADDRESS})(?: "(?:\\.|[^"\\])*+")?\)"""
 _ANY = rf"{_LINK}|<(?P<bracketed>{_ADDRESS})>|(?P<bare>{_ADDRESS})"

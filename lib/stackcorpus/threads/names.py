@@ -13,6 +13,7 @@ _LETTER = r"[^\W\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _START_OF_A_NAME = re.compile(rf"(?<!{_LETTER})\S")
 _ESCAPE = re.compile(r"\\(?=[\W_])")
 _ADDRESS = r"(?P<profile>https?://stackexchange\.com/users/[0-9]+)/(?P<slug>[\w%-]+)|https?://[^\s<>()]+"
+_BLANK = r"\s[\s>]*"  # A name may be wrapped, also within a quote.
 _SHORTEST_PLAIN_NAME = 3
 
 
@@ -20,7 +21,7 @@ def spellings_of(name: str) -> set[str]:
     """A reply, which starts with `@`, names someone without blanks or by their first name, in any case."""
     words = name.lower().split()
     replies = {"@" + " ".join(words), "@" + "".join(words), "@" + words[0]} if words else set()
-    return replies | ({name} if words and len(name) >= _SHORTEST_PLAIN_NAME else set())
+    return replies | ({" ".join(name.split())} if words and len(name) >= _SHORTEST_PLAIN_NAME else set())
 
 
 def digest_of(spelling: str) -> str:
@@ -29,7 +30,8 @@ def digest_of(spelling: str) -> str:
 
 def spellings_in(body: str, digests: Collection[str]) -> set[str]:
     """The text in a body that has one of the digests."""
-    text, lengths = _ESCAPE.sub("", body), {int(digest.partition(":")[0]) for digest in digests}
+    text = re.sub(_BLANK, " ", _ESCAPE.sub("", body))
+    lengths = {int(digest.partition(":")[0]) for digest in digests}
     starts = {found.start() for pattern in (_START_OF_A_NAME, "@") for found in re.finditer(pattern, text)}
     pieces = {text[start : start + length] for start in starts for length in lengths}
     pieces |= {piece.lower() for piece in pieces if piece.startswith("@")}
@@ -50,6 +52,7 @@ def without_names(body: str, delimiters: Delimiters | None, spellings: Collectio
 
 
 def _pattern(spelling: str) -> str:
-    text = "".join(c if c.isalnum() else rf"\\?{re.escape(c)}" for c in spelling.removeprefix("@"))
+    words = spelling.removeprefix("@").split(" ")
+    text = _BLANK.join("".join(c if c.isalnum() else rf"\\?{re.escape(c)}" for c in word) for word in words)
     start = rf"(?<=@)(?i:{text})" if spelling.startswith("@") else rf"(?<!{_LETTER}){text}"
     return rf"{start}(?!{_LETTER})"

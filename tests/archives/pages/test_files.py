@@ -215,6 +215,7 @@ def rival(name, time, is_readable=True, origin="import", is_partial=False):
         ([rival("old", 1), rival("fetched", 2, origin="fetch")], ["old"]),
         ([rival("whole", 1), rival("newer but partial", 2, is_partial=True)], []),
         ([rival("old", 1, is_partial=True), rival("new", 2, is_partial=True)], ["old"]),
+        ([rival("reduced by an erasure", 1, False), rival("newer but partial", 2, is_partial=True)], []),
     ],
 )
 def test_which_capture_gives_way_does_not_depend_on_the_order(rivals, losers):

@@ -46,7 +46,7 @@ def superseded_among(rivals: Iterable[Rival], has_parts: bool = False) -> list[s
 
 
 def _replaces(new: Rival, old: Rival, has_parts: bool) -> bool:
-    may_be_whole = old["is_readable"] and (not old["is_partial"] or (has_parts and old["time"] < new["time"]))
+    may_be_whole = not old["is_partial"] or (old["is_readable"] and has_parts and old["time"] < new["time"])
     # Rows are deleted by their id, so a second copy of a capture must stay.
     is_other = new["capture_id"] != old["capture_id"]
     return new["is_readable"] and is_other and not (new["is_partial"] and may_be_whole)
@@ -65,7 +65,7 @@ def delete_superseded(lake: Lake) -> int:
     deleted = 0
     for number in range(rounds):
         ids = contested.where(F.pmod(F.xxhash64("url"), F.lit(rounds)) == number).select("capture_id")
-        pages = captures.select("url", "capture_id", "origin", time, "body")
+        pages = captures.select("url", "capture_id", "origin", time, "body", "is_reduced")
         rivals = map_rows(pages.join(F.broadcast(ids), "capture_id", "semi"), _rivals, arrow_schema(Rival))
         ordered = rivals.repartition("url").sortWithinPartitions("url")
         deleted += lake.delete_matching(RAW_PAGES, map_rows(ordered, losers, arrow_schema(CaptureId)))
@@ -77,7 +77,8 @@ def _rivals(captures: Iterator[Row]) -> Iterator[Row]:
         try:
             page = parse_page(page_bytes(capture.pop("body")), capture["url"])
         except PageError:
-            yield capture | {"posts": 0, "is_readable": False, "is_partial": True}
+            # A page that an erasure has reduced replaces nothing, but may well be whole.
+            yield capture | {"posts": 0, "is_readable": False, "is_partial": not capture["is_reduced"]}
         else:
             yield capture | {"posts": len(page.posts), "is_readable": True, "is_partial": _is_partial(page)}
 
