@@ -197,6 +197,7 @@ def rival(name, time, is_readable=True, origin="import", is_partial=False):
         "capture_id": name,
         "origin": origin,
         "time": time,
+        "edited": "",
         "posts": 1,
         "is_readable": is_readable,
         "is_partial": is_partial,
@@ -208,6 +209,7 @@ def rival(name, time, is_readable=True, origin="import", is_partial=False):
     [
         ([rival("old", 1), rival("new", 2)], ["old"]),
         ([rival("a", 1), rival("b", 1)], ["a"]),
+        ([rival("a", 1) | {"edited": "2023"}, rival("b", 1) | {"posts": 9}], ["b"]),
         ([rival("stored twice", 1), rival("stored twice", 1)], []),
         ([rival("good", 1), rival("newer but cut off", 2, False)], []),
         ([rival("good", 1), rival("its cut-off copy", 1, False)], ["its cut-off copy"]),

@@ -39,13 +39,14 @@ def reasons(found):
         ("a.json", json.dumps(ITEMS, indent=1, ensure_ascii=False).encode("utf-16")),
         ("a.jsonl", LINES),
         ("a.json", LINES),
+        ("a.ndjson", f"\n{LINES}"),
         ("a.jsonl", f'{WRAPPED}\n{{"has_more": false}}\n{{"items": []}}'),
         ("a.json", gzip.compress(WRAPPED.encode())),
         ("a.jsonl.bz2", bz2.compress(LINES.encode())),
         ("a.jsonl.xz", lzma.compress(LINES.encode())),
         ("a.jsonl.zst", zstandard.compress(LINES.encode())),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_each_question_is_a_page_however_the_reply_was_saved(tmp_path, name, content):
     found = captures(tmp_path / name, content)
@@ -56,8 +57,13 @@ def test_each_question_is_a_page_however_the_reply_was_saved(tmp_path, name, con
 def test_a_reply_is_as_new_as_the_newest_thing_that_has_happened_in_it(tmp_path):
     commented = item(20, bounty_closes_date=1_800_000_000)
     commented["comments"][0]["creation_date"] = 1_700_000_000
-    found = captures(tmp_path / "a.json", json.dumps([item(10), commented]))
+    found = captures(tmp_path / "a.json", json.dumps({"items": [item(10), commented]}))
     assert {capture["fetched_at"] for capture in found} == {datetime.fromtimestamp(1_700_000_000, UTC)}
+
+
+def test_each_question_of_a_bare_list_has_its_own_date(tmp_path):
+    found = captures(tmp_path / "a.json", json.dumps([item(10, last_edit_date=1_700_000_000), item(10)]))
+    assert [capture["fetched_at"].timestamp() for capture in found] == [1_700_000_000, 1_600_000_000]
 
 
 @pytest.mark.parametrize(
@@ -69,9 +75,10 @@ def test_a_reply_is_as_new_as_the_newest_thing_that_has_happened_in_it(tmp_path)
         (LINES[:-40], ["ok", "broken-json"]),
         (gzip.compress(WRAPPED.encode())[:-20], ["unreadable-file"]),
         (WRAPPED.encode("cp1252"), ["bad-encoding"] * 2),
+        (json.dumps([item(10, owner={"display_name": "a\ud83d"})]), ["ok"]),
         (json.dumps([item(10, migrated_to={"question_id": 3})]), ["migrated"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_gives_no_thread_has_a_reason(tmp_path, content, expected):
     assert reasons(captures(tmp_path / "a.json", content)) == expected

@@ -2,7 +2,6 @@
 
 import io
 import json
-import posixpath
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -10,14 +9,14 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-import orjson
-
 from stackcorpus.archives.pages.files import UNPACKING_ERRORS, Found, opened, problem_of
 from stackcorpus.errors import StackcorpusError
 
 MAX_REPLY_BYTES = 256 * 2**20
 _SAMPLE_BYTES = 2**20
 _SIGN_OF_A_REPLY = re.compile(rb'"(?:question_id|error_id)"')
+_NAMED_AS_LINES = re.compile(r"(?i)\.(?:jsonl|ndjson)(?:\.\w+)?$")
+_UNDECODED = re.compile("[\ud800-\udfff]")
 _PAST_DATES = ("creation_date", "last_activity_date", "last_edit_date", "closed_date")
 
 
@@ -45,7 +44,7 @@ def _replies(location: str) -> Iterator[tuple[int, str]]:
         encoding = json.detect_encoding(file.peek(4)[:4])
         text = io.TextIOWrapper(file, encoding, "surrogateescape" if "8" in encoding else "surrogatepass")
         first = text.readline(MAX_REPLY_BYTES + 1)
-        if ".jsonl" in posixpath.basename(location).lower() or _is_json(first):
+        if _NAMED_AS_LINES.search(location) or _is_json(first):
             lines = chain([first], iter(partial(text.readline, MAX_REPLY_BYTES + 1), ""))
             yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
         else:
@@ -78,16 +77,19 @@ def _questions_in(text: str, line: int, location: str, site: str | None) -> Iter
         return
     items = reply.get("items", [] if "has_more" in reply else [reply]) if isinstance(reply, dict) else reply
     items = items if isinstance(items, list) else [items]
-    # A reply does not say when it was made, but it was not before the newest thing in it.
-    seconds = max(_dates_in(items), default=None)
-    time = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+    # A reply is no older than the newest thing in it. A bare list may have been gathered over years.
+    of_reply = max(_dates_in(items), default=None) if isinstance(reply, dict) else None
+    # Half an emoji may come as a JSON escape, and goes back to one. Undecoded bytes are a fault.
+    errors = "strict" if _UNDECODED.search(text) else "backslashreplace"
     for number, item in enumerate(items, 1):
+        seconds = of_reply or max(_dates_in([item]), default=None)
+        time = None if seconds is None else datetime.fromtimestamp(seconds, UTC)
         found = Found(f"line:{line}/item:{number} in {location}", captured_at=time, is_from_api=True)
         if site and isinstance(item, dict) and "link" not in item:
             found.url = f"https://{site}"
         try:
-            found.served = orjson.dumps(item)
-        except orjson.JSONEncodeError:
+            found.served = json.dumps(item, ensure_ascii=False, separators=(",", ":")).encode(errors=errors)
+        except UnicodeEncodeError:
             found.problem = "bad-encoding: the question is not valid UTF-8"
         yield found
 

@@ -29,7 +29,8 @@ class Rival(CaptureId):
     url: str
     origin: str
     time: int
-    posts: int  # At equal times, the capture that shows more wins.
+    edited: str  # At equal times the capture with the later edit wins, and then the one with more posts.
+    posts: int
     is_readable: bool
     is_partial: bool  # A question's page that does not hold the whole thread by itself.
 
@@ -37,7 +38,7 @@ class Rival(CaptureId):
 def superseded_among(rivals: Iterable[Rival], has_parts: bool = False) -> list[str]:
     """Among the captures of one URL. Only one that can be read replaces another, and what was fetched is the
     crawl's to delete. With `has_parts`, further pages or lists of comments may complete a partial one."""
-    captures = sorted(rivals, key=itemgetter("time", "is_readable", "posts", "capture_id"))
+    captures = sorted(rivals, key=itemgetter("time", "is_readable", "edited", "posts", "capture_id"))
     return [
         old["capture_id"]
         for rank, old in enumerate(captures)
@@ -78,9 +79,12 @@ def _rivals(captures: Iterator[Row]) -> Iterator[Row]:
             page = parse_page(page_bytes(capture.pop("body")), capture["url"])
         except PageError:
             # A page that an erasure has reduced replaces nothing, but may well be whole.
-            yield capture | {"posts": 0, "is_readable": False, "is_partial": not capture["is_reduced"]}
+            is_partial = not capture["is_reduced"]
+            yield capture | {"edited": "", "posts": 0, "is_readable": False, "is_partial": is_partial}
         else:
-            yield capture | {"posts": len(page.posts), "is_readable": True, "is_partial": _is_partial(page)}
+            edited = max((post.last_edit_date or "" for post in page.posts), default="")
+            shown = {"edited": edited, "posts": len(page.posts)}
+            yield capture | shown | {"is_readable": True, "is_partial": _is_partial(page)}
 
 
 def _is_partial(page: Page) -> bool:
