@@ -70,7 +70,7 @@ class Capture(TypedDict, total=False):
     requests: int | None  # HTTP requests behind this row: redirects add to it.
     billed: int | None
     attempt: int | None  # From 1, for this URL in this run.
-    retry_at: datetime | None  # None on a failure that the run gave up. On a success, the API's backoff.
+    retry_at: datetime | None  # None on a failure that the run gave up.
     stop: str | None  # Why the run ended at this row.
     site_time: datetime | None  # The site's own clock, which its activity dates compare with.
     stated_total: int | None  # Questions on a listing, answers on a question page.
@@ -83,6 +83,7 @@ class Capture(TypedDict, total=False):
     edition: int | None  # Which try this is, from 1, to get a thread whose parts agree.
     verdict: Verdict | None  # On the last row that a thread needed.
     commented: list[Commented] | None  # The new comments that the API listed.
+    rest_until: datetime | None  # The end of a pause that the API asked for.
     quota: int | None  # Requests that the API allows a day.
 
 

@@ -81,7 +81,6 @@ def test_counts_are_those_of_the_reply():
         ({"body": None}, "no-body", "`body`"),
         ({"comments": [{"comment_id": 1, "creation_date": 1}]}, "no-body", "`comments.body`"),
         ({"answer_count": None}, "missing-field", "`answer_count`"),
-        ({"owner": None, "answers": None, "comments": None}, "missing-field", "`owner`"),
         ({"score": "a secret"}, "unsupported-markup", "`score`"),
         ({"answer_id": 11}, "unsupported-markup", "answers"),
         ({"link": None}, "unknown-address", "`link`"),

@@ -164,8 +164,10 @@ class Task:
             row["stop"] = share.permission.learn(row)
         elif not row.get("stop"):
             row["stop"] = share.streak.reason_to_stop(rows, len(self._flying), share.slots)
-        if self._settings.via == "api" and (retry_at := row.get("retry_at")):
-            self._pacer.rest(attempt.work.host, retry_at.timestamp())
+        if rest_until := row.get("rest_until"):
+            self._pacer.rest(attempt.work.host, rest_until.timestamp())
+        elif self._settings.via == "direct" and attempt.retry_after and not row.get("retry_at"):
+            self._pacer.rest(attempt.work.host, time.time() + attempt.retry_after)  # Also after a last try.
         if row.get("stop"):
             self._pacer.end_round()
         self._queued.discard(row["url"])

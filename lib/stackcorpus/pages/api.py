@@ -124,11 +124,6 @@ def read_api_question(item: dict[str, Any], url: str | None = None) -> Page:
     """Read one of a reply's `items`, or raise `PageError`."""
     identity, question = identify_api_question(item, url), _validated(_Question, item)
     page = Page(source="api", **asdict(identity))
-    if not any(post.owner for post in (question, *question.answers, *question.comments)):
-        raise PageError(
-            "missing-field", "the API's reply names no authors; ask with a filter that has `owner`"
-        )
-
     _read_status(question, _add(page, "question", question.question_id, question))
     for answer in question.answers:
         _add(page, "answer", answer.answer_id, answer).is_accepted = answer.is_accepted

@@ -84,6 +84,11 @@ def test_what_gives_no_thread_has_a_reason(tmp_path, content, expected):
     assert reasons(captures(tmp_path / "a.json", content)) == expected
 
 
+def test_a_saved_reply_that_names_no_author_is_refused(tmp_path):
+    content = json.dumps([item(owner=None, answers=None, comments=None)]).encode()
+    assert reasons(captures(tmp_path / "a.json", content)) == ["missing-field"]
+
+
 def test_the_site_option_names_only_questions_without_a_link(tmp_path):
     content = json.dumps([item(10), item(20, link=None)])
     assert "--site" in captures(tmp_path / "a.json", content)[1]["problem"]

@@ -9,8 +9,10 @@ from itertools import pairwise
 import pytest
 
 from stackcorpus.captures import page_bytes
+from stackcorpus.crawl.api.coverage import ApiCoverage
 from stackcorpus.crawl.api.threads import thread_row
 from stackcorpus.crawl.api.work import DateWalkWork, IdsWork, Wanted
+from stackcorpus.crawl.frontier.coverage import LISTING_LAG_SECONDS
 from stackcorpus.crawl.frontier.walks import Walk
 from stackcorpus.demo.model import Network, epoch
 from support.api_items import item
@@ -122,6 +124,39 @@ def test_an_api_that_lists_nothing_stops_the_run_and_ends_no_walk():
     assert (last["outcome"], Walk.from_json(last["walk"]).end) == ("failed", None)
 
 
+@pytest.mark.parametrize(("witnesses", "outcome"), [([9998, 1], "gone"), ([9998], "failed")])
+def test_a_second_miss_counts_only_if_the_reply_has_a_question_that_must_be_there(witnesses, outcome):
+    with serving(3) as server:
+        rows = run_api_task(server, IdsWork(HOST, [Wanted(9999, "missed")], witnesses), max_attempts=1)
+    assert [(row["question_id"], row["outcome"]) for row in rows if row["question_id"]] == [(9999, outcome)]
+
+
+def test_a_pause_that_comes_with_a_last_try_is_kept_too():
+    def throttle(request):
+        request.fault = "429" if "/questions/1?" in request.url else None
+
+    with serving(3, on_request=throttle, retry_after=1) as server:
+        run_api_task(server, by_id(1), by_id(2), max_attempts=1)
+    assert server.requests[-1].time - server.requests[-2].time >= 1
+
+
+def test_a_top_up_with_an_empty_step_is_covered_again_by_the_next():
+    coverage = ApiCoverage(HOST, dumped_at=epoch("2026-01-01T00:00:00Z"))
+    walk = coverage.walks["changed"] = coverage.opening_walk(is_refresh=False)
+    with serving(3) as server:
+        run_api_task(server, DateWalkWork(walk))
+    assert walk.end == "complete"
+    assert coverage.opening_walk(is_refresh=True).since == walk.since
+
+
+@pytest.mark.parametrize(("dumped_at", "since"), [(5000, None), (7000, None), (2000, 2000)])
+def test_after_going_back_to_an_older_dump_a_top_up_starts_from_its_date(dumped_at, since):
+    done = Walk(HOST, "changed", since=4400, dumped_at=5000, end="complete", started_by_site=9000)
+    coverage = ApiCoverage.of(HOST, [done], dumped_at)
+    assert (coverage.opening_walk(is_refresh=False) is None) == (since is None)
+    assert coverage.opening_walk(is_refresh=True).since == (since or 9000) - LISTING_LAG_SECONDS
+
+
 def test_a_request_that_is_given_up_fails_each_of_its_questions():
     def spoil(request):
         request.fault = "503" if "/questions/" in request.url else None
@@ -157,7 +192,8 @@ def test_the_key_is_in_no_address_row_or_log(caplog, is_right):
     ("changes", "verdict"),
     [
         ({}, "whole"),
-        ({"title": "Half a pair: \ud83d"}, "unreadable"),
+        ({"owner": None, "answers": None, "comments": None, "answer_count": 0, "comment_count": 0}, "whole"),
+        ({"title": "Half a pair: \ud83d"}, "whole"),
         ({"answer_count": 2}, "disagrees"),
         ({"comments": None}, "disagrees"),
         ({"comment_count": None}, "disagrees"),

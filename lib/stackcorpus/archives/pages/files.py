@@ -125,6 +125,10 @@ def _api_question(found: Found) -> Capture:
     if "link" not in item and not found.url:
         raise PageError("unknown-address", "the API's question has no `link`; name its site with --site")
     page = read_api_question(item, found.url)
+    if not any(post.user_id or post.author_name for post in page.posts):
+        raise PageError(
+            "missing-field", "the API's reply names no authors; ask with a filter that has `owner`"
+        )
     if page.moved and page.question_id:
         return _tombstone(page.site, page.question_id, f"{page.moved.kind}: the API says that it has moved")
     return _stored(found, page)

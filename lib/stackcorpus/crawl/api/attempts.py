@@ -9,6 +9,7 @@ from stackcorpus.crawl.api.protocol import ApiReply, with_filter
 from stackcorpus.crawl.api.work import ApiPermission, ApiWork
 from stackcorpus.crawl.frontier.robots import Permission
 from stackcorpus.crawl.transport.attempts import Attempt, new_row
+from stackcorpus.crawl.transport.failures import MAX_RETRY_AFTER_SECONDS
 from stackcorpus.crawl.transport.judge import failed
 from stackcorpus.crawl.transport.pacer import Pacer
 from stackcorpus.crawl.transport.transports import Reply, Transport
@@ -30,9 +31,14 @@ class ApiAttempt(Attempt):
         if reply.problem:
             return failed(reply.problem)
         row, self._questions = self.work.read(reply)
-        if reply.retry_after and row["outcome"] == "ok":
-            row["retry_at"] = datetime.now(UTC) + timedelta(seconds=reply.retry_after)
         return row | {"site_time": reply.site_time, "quota": reply.quota}
+
+    def row(self, result: Capture, batch_id: str) -> Capture:
+        row = super().row(result, batch_id)
+        # A failure that asks for longer stops the run.
+        if self.retry_after > 0 and (row["outcome"] == "ok" or self.retry_after <= MAX_RETRY_AFTER_SECONDS):
+            row["rest_until"] = datetime.now(UTC) + timedelta(seconds=self.retry_after)
+        return row
 
     def further_rows(self, row: Capture) -> list[Capture]:
         questions = self._questions if row["outcome"] == "ok" else []

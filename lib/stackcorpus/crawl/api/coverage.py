@@ -25,7 +25,8 @@ class ApiCoverage(Coverage):
         return self.walks["created"].started_at if self._ended("created", "complete") else None
 
     def opening_walk(self, is_refresh: bool) -> Walk | None:
-        return self._top_up() if not self.walks or (is_refresh and self.is_walked) else None
+        is_due = self.is_walked and (is_refresh or self._has_older_dump)
+        return self._top_up() if is_due or not self.walks else None
 
     def next_walk(self, run_started_at: float = 0) -> Walk | None:
         """While questions are missing, a fresh total says whether they were deleted."""
@@ -38,9 +39,22 @@ class ApiCoverage(Coverage):
         is_worth_it = self.shortfall >= _SHORTFALL_WORTH_A_WALK * (self.stated or 0)
         return Walk(self.site, "created") if is_due and is_worth_it else None
 
+    @property
+    def _all_read_at(self) -> float | None:
+        return self.walks["created"].started_by_site if "created" in self.walks else None
+
+    @property
+    def _has_older_dump(self) -> bool:
+        """Whether an import has replaced the dump that the last top-up built on by an earlier one."""
+        last, held_until = self.walks.get("changed"), max(self.dumped_at or 0, self._all_read_at or 0)
+        return last is not None and held_until < (last.dumped_at or 0)
+
     def _top_up(self) -> Walk:
         """What has changed since the lake last had all of the site. If it never had, everything."""
-        times = [walk.started_by_site for walk in self.walks.values()]
-        if since := max(filter(None, [*times, self.dumped_at, self.covered_otherwise_at]), default=None):
-            return Walk(self.site, "changed", since=since - LISTING_LAG_SECONDS)
+        last = self.walks.get("changed")
+        times = [self.dumped_at, self.covered_otherwise_at, self._all_read_at]
+        if last and last.since is not None and not self._has_older_dump:
+            times.append(last.since + LISTING_LAG_SECONDS if last.had_empty_step else last.started_by_site)
+        if since := max(filter(None, times), default=None):
+            return Walk(self.site, "changed", since=since - LISTING_LAG_SECONDS, dumped_at=self.dumped_at)
         return Walk(self.site, "created")

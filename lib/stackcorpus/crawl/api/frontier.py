@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from stackcorpus.captures import Capture
 from stackcorpus.crawl.api.coverage import ApiCoverage
 from stackcorpus.crawl.api.protocol import PAGE_SIZE, out_of_quota
 from stackcorpus.crawl.api.work import ApiPermission, DateWalkWork, IdsWork, Wanted
-from stackcorpus.crawl.frontier import attempt_log
+from stackcorpus.crawl.frontier import attempt_log, states
 from stackcorpus.crawl.frontier.queue import Frontier
 from stackcorpus.crawl.frontier.walks import Walk
 from stackcorpus.crawl.frontier.work import Work
@@ -15,6 +16,8 @@ from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
 from stackcorpus.model.arrow_rows import Row
+
+_WITNESSES = 5
 
 
 class ApiFrontier(Frontier):
@@ -40,8 +43,8 @@ class ApiFrontier(Frontier):
         for row in rows:
             self._requests += row["requests"] or 0
             self._quota = row["quota"] or self._quota
-            if row["retry_at"]:
-                self.not_before = max(self.not_before, row["retry_at"].timestamp())
+            if row["rest_until"]:
+                self.not_before = max(self.not_before, row["rest_until"].timestamp())
 
     def pending_requests(self) -> Counter[str]:
         works = self._works.values()
@@ -55,12 +58,20 @@ class ApiFrontier(Frontier):
         return DateWalkWork(walk)
 
     def _add_threads(self, threads: list[Row]) -> None:
-        by_site: dict[str, list[Wanted]] = defaultdict(list)
+        groups: dict[tuple[str, bool], list[Wanted]] = defaultdict(list)
         for thread in threads:
-            by_site[thread["site"]].append(Wanted(thread["question_id"], thread["doubt"], thread["edition"]))
-        for site, questions in by_site.items():
-            for start in range(0, len(questions), PAGE_SIZE):
-                work = IdsWork(site, questions[start : start + PAGE_SIZE])
+            wanted = Wanted(thread["question_id"], thread["doubt"], thread["edition"])
+            groups[thread["site"], wanted.doubt == "missed"].append(wanted)
+        # A request that can make tombstones also asks for a few questions that must be there.
+        doubted = [site for site, is_missed in groups if is_missed]
+        live = states.latest_served(self._states(), doubted, _WITNESSES) if doubted else {}
+        for (site, is_missed), questions in groups.items():
+            witnesses = live.get(site, []) if is_missed else []
+            if is_missed and not witnesses:
+                questions = [replace(question, doubt="unlisted") for question in questions]
+            size = PAGE_SIZE - len(witnesses)
+            for start in range(0, len(questions), size):
+                work = IdsWork(site, questions[start : start + size], witnesses)
                 self._works[work.key] = work
 
     def _owner(self, row: Capture) -> Work | None:

@@ -3,6 +3,7 @@
 import json
 import time
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import UTC, datetime
 
@@ -149,6 +150,7 @@ def _advance(walk: Walk, reply: ApiReply, id_field: str, date_field: str) -> lis
     newest = max(dates.values(), default=walk.cursor)
     at_newest = [number for number, date in dates.items() if date == newest]
     walk.deepest += 1
+    walk.had_empty_step |= not dates
     if not reply.has_more:
         _begin_next_step(walk)
     elif newest > walk.cursor:
@@ -174,9 +176,10 @@ class Wanted:
 
 
 class IdsWork(ApiWork):
-    """Up to a hundred questions of one site."""
+    """Up to a hundred questions of one site. A reply that has none of the `witnesses` is not believed."""
 
-    def __init__(self, site: str, questions: list[Wanted]) -> None:
+    def __init__(self, site: str, questions: list[Wanted], witnesses: Sequence[int] = ()) -> None:
+        self._witnesses = witnesses
         self.url = protocol.address_of_questions(site, [questions[0].question_id])  # Short, for a key.
         super().__init__(site, ("ids", self.url))
         self._questions = {question.question_id: question for question in questions}
@@ -186,11 +189,14 @@ class IdsWork(ApiWork):
         return True
 
     def needs(self) -> list[Request]:
-        address = protocol.address_of_questions(self.site, self._questions)
+        address = protocol.address_of_questions(self.site, [*self._questions, *self._witnesses])
         return [] if self._is_answered else self._request(address, url=self.url)
 
     def read(self, reply: ApiReply) -> tuple[Capture, list[Capture]]:
         items = {item["question_id"]: item for item in reply.items}
+        witnesses = [items.pop(number) for number in self._witnesses if number in items]
+        if self._witnesses and not witnesses:
+            return failed("empty: the API left out questions that are known to be there"), []
         if reply.has_more or not items.keys() <= self._questions.keys():
             return failed("wrong-page: the reply is not the questions that were asked for"), []
         absent = [self._absent(wanted) for number, wanted in self._questions.items() if number not in items]

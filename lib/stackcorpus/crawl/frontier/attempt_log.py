@@ -72,7 +72,7 @@ def end_of_backoff(lake: Lake) -> float:
     if not lake.exists(RAW_PAGES):
         return 0
     rows = lake.read(RAW_PAGES).where(F.col("kind").isin("api", "api-filter"))
-    return (rows.agg(F.max(F.unix_micros("retry_at"))).collect()[0][0] or 0) / 1e6
+    return (rows.agg(F.max(F.unix_micros("rest_until"))).collect()[0][0] or 0) / 1e6
 
 
 def rows_of_generations(lake: Lake, generations: Collection[str]) -> list[Capture]:

@@ -1,9 +1,10 @@
 """The state of every question, worked out from the attempt log and from what was imported."""
 
+import time
 from collections.abc import Collection, Mapping
 from functools import reduce
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from stackcorpus.crawl.frontier.attempt_log import THREAD, attempts, generation, is_fetched, is_question
@@ -21,7 +22,8 @@ def thread_states(lake: Lake, sites: Sites, refetch_before: float = 0, refreshed
     asked_at, is_unasked = F.col("latest.at"), F.col("latest").isNull()
     is_absent = F.col("latest.outcome") != "ok"
     has_existed = is_listed | is_imported | F.coalesce("was_served", F.lit(False))
-    is_relisted = F.coalesce(is_absent & (F.col("listed_at") > asked_at), F.lit(False))
+    shown_at = F.greatest("listed_at", F.when(F.col("imported_at") < time.time(), F.col("imported_at")))
+    is_relisted = F.coalesce(is_absent & (shown_at > asked_at), F.lit(False))
     verdict = F.when(F.col("end.of") == F.col("latest.capture_id"), F.col("end.verdict"))
 
     # A question that a whole listing did not show is probably deleted. Asking settles it.
@@ -89,6 +91,14 @@ def missed(states: DataFrame, sites: Collection[str], before: float) -> DataFram
     return states.where((F.col("state") == "missing") & (F.col("asked_at") < before) & _is_among(sites))
 
 
+def latest_served(states: DataFrame, sites: Collection[str], number: int) -> dict[str, list[int]]:
+    """For each site, the questions that are the most likely to be there still."""
+    served = states.where(F.col("state").isin("whole", "imported") & _is_among(sites))
+    rank = F.row_number().over(Window.partitionBy("site").orderBy(F.desc("asked_at"), "question_id"))
+    latest = served.withColumn("rank", rank).where(F.col("rank") <= number)
+    return dict(latest.groupBy("site").agg(F.collect_list("question_id")).collect())
+
+
 def next_to_fetch(states: DataFrame, run_id: str, limit: int) -> DataFrame:
     """Threads that were begun come first, and the rest in an order that mixes the sites."""
     is_given_up = F.coalesce(F.col("gave_up.batch_id").startswith(run_id), F.lit(False))
@@ -101,11 +111,15 @@ def next_to_fetch(states: DataFrame, run_id: str, limit: int) -> DataFrame:
 
 def _thread_facts(lake: Lake, sites: Sites) -> DataFrame:
     """The latest of each kind of event, for every question. Each struct is ordered by its first field."""
-    at = _seconds("fetched_at").alias("at")
+    at = F.coalesce(_seconds("fetched_at"), F.lit(0.0)).alias("at")
     site_time = F.unix_seconds(F.coalesce("site_time", "fetched_at")).alias("site_time")
     is_given_up = (F.col("outcome") == "failed") & F.col("retry_at").isNull()
     rows = attempts(lake)
     listed = rows.select("site", "fetched_at", F.inline("listed"))
+    imported_tombstones = lake.read(RAW_PAGES).where(
+        is_question() & (F.col("outcome") == "gone") & ~is_fetched()
+    )
+    of_questions = rows.unionByName(imported_tombstones.drop("body")).where(F.col("question_id").isNotNull())
     events = [
         listed.select(
             *THREAD,
@@ -114,12 +128,12 @@ def _thread_facts(lake: Lake, sites: Sites) -> DataFrame:
                 F.col("active_at").isNotNull(), F.struct(F.unix_seconds("active_at").alias("site_time"), at)
             ).alias("activity"),
         ),
-        rows.where(F.col("question_id").isNotNull()).select(
+        of_questions.select(
             *THREAD,
             F.when(is_question(), F.struct(at, site_time, "capture_id", "outcome", "edition")).alias(
                 "latest"
             ),
-            F.when(is_question(), F.col("outcome") == "ok").alias("was_served"),
+            F.when(is_question(), (F.col("outcome") == "ok") | ~is_fetched()).alias("was_served"),
             F.when(F.col("verdict").isNotNull(), F.struct(at, generation().alias("of"), "verdict")).alias(
                 "end"
             ),
@@ -159,8 +173,8 @@ def _new_comments(lake: Lake) -> DataFrame:
     return under_questions.unionByName(comments.join(answers, ["site", "post_id"]))
 
 
-def _seconds(time: str) -> Column:
-    return F.unix_micros(time) / 1e6
+def _seconds(column: str) -> Column:
+    return F.unix_micros(column) / 1e6
 
 
 def _is_among(sites: Collection[str]) -> Column:

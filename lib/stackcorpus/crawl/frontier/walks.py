@@ -53,6 +53,8 @@ class Walk:
     # Through the API.
     step: Literal["total", "comments", "questions"] = "total"
     cursor: int = 0  # The date that the next request starts at.
+    dumped_at: float | None = None  # The date of the dump that a top-up builds on.
+    had_empty_step: bool = False  # Which an outage could explain, so the next top-up covers that time again.
 
     # From its first page.
     started_at: float | None = None

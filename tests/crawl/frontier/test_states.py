@@ -1,0 +1,33 @@
+from datetime import UTC, datetime
+
+from stackcorpus.crawl.api.coverage import ApiCoverage
+from stackcorpus.crawl.frontier.states import latest_served, thread_states
+from stackcorpus.spark.boundary import frame_of
+from stackcorpus.tables import RAW_PAGES
+from support.crawl import HOST
+
+
+def imported(question, day, outcome, verdict=None):
+    time = day and datetime(2026, 1, day, tzinfo=UTC)
+    row = {"site": HOST, "kind": "question", "origin": "import", "capture_id": f"{question} {day}"}
+    return row | {"question_id": question, "fetched_at": time, "outcome": outcome, "verdict": verdict}
+
+
+def test_an_imported_tombstone_is_checked_unless_it_has_good_evidence(spark, lake):
+    rows = [
+        *(imported(1, 1, "ok"), imported(1, 2, "gone")),
+        imported(2, None, "gone"),
+        *(imported(3, 1, "ok"), imported(3, 2, "gone", "gone")),
+        *(imported(4, 1, "gone", "gone"), imported(4, 2, "ok")),
+        imported(5, 1, "ok"),
+    ]
+    lake.append(RAW_PAGES, frame_of(spark, rows, RAW_PAGES.schema))
+    states = thread_states(lake, {HOST: ApiCoverage(HOST)})
+    assert {row.question_id: (row.state, row.is_found) for row in states.collect()} == {
+        1: ("missing", False),
+        2: ("missing", False),
+        3: ("gone", False),
+        4: ("stale", True),
+        5: ("imported", True),
+    }
+    assert latest_served(states, [HOST], 5) == {HOST: [5]}
