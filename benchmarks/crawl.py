@@ -13,8 +13,8 @@ from pyspark.sql import functions as F
 
 sys.path.insert(0, str(Path(__file__).absolute().parents[1] / "tests"))
 
+from stackcorpus.crawl.budget import Budget
 from stackcorpus.crawl.frontier.page_queue import PageFrontier
-from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.rounds import run_round
 from stackcorpus.demo.model import Network
 from stackcorpus.lake import Lake
@@ -73,11 +73,11 @@ def commit_cost(spark: SparkSession, scratch: Path, pages: int) -> None:
     site = synthetic_site(20, long_every=0)
     with StandIn(Network(site)) as server:
         settings = settings_for(server)
-        leases = {size: Lease(lake, settings, [HOST]) for size, lake in lakes.items()}
+        budgets = {size: Budget(lake, settings, [HOST]) for size, lake in lakes.items()}
         for _ in range(1 + TIMED_ROUNDS):
             for size, lake in lakes.items():
                 started, share = time.perf_counter(), share_for(server, site.threads)
-                share.batch_id = leases[size].reserve(share.allowance, None)
+                share.batch_id = budgets[size].reserve(share.allowance, None)
                 run_round(lake, [share])
                 seconds[size].append(time.perf_counter() - started)
     small, large = medians = [statistics.median(times[1:]) for times in seconds.values()]

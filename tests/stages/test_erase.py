@@ -49,7 +49,8 @@ def erase_and_compare(lake, tmp_path, requests, texts):
         stackcorpus("forget", *where, *request)
     stackcorpus("build", *where, "--out", tmp_path / "before", "--include-partial")
     assert all(files_holding(text, tmp_path / "lake") for text in texts)
-    assert "No file of the lake has" in stackcorpus("clean", *where, "--erase-forgotten")
+    print(summary := stackcorpus("clean", *where, "--erase-forgotten"))
+    assert "No file of the lake has" in summary
     assert {text: files_holding(text, tmp_path / "lake") for text in texts} == {text: [] for text in texts}
     stackcorpus("build", *where, "--out", tmp_path / "after", "--include-partial", "--full")
     assert shards(tmp_path / "after") == shards(tmp_path / "before")
@@ -100,7 +101,10 @@ def test_what_comes_back_is_named_and_erased_again(lake, tmp_path, capsys):
 @pytest.mark.slow
 @pytest.mark.parametrize("has_vectors", [False, True])
 def test_a_real_user_is_erased_from_a_real_dump_and_real_pages(lake, tmp_path, real_data, has_vectors):
-    site, pages = "iota.stackexchange.com", sorted((real_data / "pages/question").glob("stats.*"))
+    site, pages = (
+        "iota.stackexchange.com",
+        sorted((real_data / "pages/question").glob("[pe]*.stackexchange.*")),
+    )
     stackcorpus("import", "--lake", lake.location, real_data / f"dumps/{site}.7z", *pages)
     if has_vectors:
         turn_on_deletion_vectors(lake)
@@ -109,7 +113,8 @@ def test_a_real_user_is_erased_from_a_real_dump_and_real_pages(lake, tmp_path, r
     busiest = answers.groupBy("user_id").count().orderBy("count", "user_id").tail(1)[0].user_id
     own = rows.where(f"user_id = {busiest} AND length(body) > 200").select("body").orderBy("id").head(5)
     answer = answers.where(f"user_id != {busiest} AND length(body) > 500").orderBy("id").first()
-    page = parse_page(gzip.decompress(pages[0].read_bytes()))
+    parsed = (parse_page(gzip.decompress(path.read_bytes())) for path in pages)
+    page = next(page for page in parsed if page.posts[0].user_id)
     asker = page.posts[0]
     requests = [
         ("--posts", f"https://{site}/users/{busiest}", f"https://{site}/a/{answer.id}"),

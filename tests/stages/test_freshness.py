@@ -1,6 +1,7 @@
 import pytest
 
 from stackcorpus.errors import StackcorpusError
+from stackcorpus.lake.editing import last_edit
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.freshness import require_current_threads, threads_are_current
 from stackcorpus.tables import THREADS
@@ -24,10 +25,10 @@ def test_an_edit_of_the_threads_is_refused_and_upkeep_is_not(lake):
 
     wider = lake.read(THREADS).selectExpr("*", "1 AS quality")
     wider.write.format("delta").mode("overwrite").option("mergeSchema", True).save(f"{lake.location}/threads")
-    assert lake.last_edit(THREADS).startswith("WRITE")
+    assert last_edit(lake, THREADS).startswith("WRITE")
 
     lake.overwrite(THREADS, [Mapped(lake.read(THREADS).drop("quality"), iter, THREADS.schema)])
-    assert lake.last_edit(THREADS) is None
+    assert last_edit(lake, THREADS) is None
 
 
 def test_a_dropped_table_leaves_no_file_and_can_be_made_again(lake, tmp_path):

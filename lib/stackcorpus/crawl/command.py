@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from stackcorpus.crawl.api.client import Api
 from stackcorpus.crawl.api.frontier import ApiFrontier
+from stackcorpus.crawl.budget import Budget
 from stackcorpus.crawl.crawler import Crawler
 from stackcorpus.crawl.frontier.page_queue import PageFrontier
 from stackcorpus.crawl.frontier.prune import prune
 from stackcorpus.crawl.frontier.queue import Frontier
-from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.meter import Meter, by_kind, by_reason, retried_and_billed
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.summary import coverage_line
@@ -37,11 +37,11 @@ def run_fetch(settings: FetchSettings, *, token: str | None = None) -> None:
 
 
 def _fetch(lake: Lake, settings: FetchSettings, sites: list[str], credential: Token | None) -> None:
-    lease = Lease(lake, settings, sites)
+    budget = Budget(lake, settings, sites)
     try:
         frontier_type = ApiFrontier if settings.via == "api" else PageFrontier
-        frontier = frontier_type(lake, settings, sites, lease.run_id)
-        crawler = Crawler(lake, settings, lease, frontier)
+        frontier = frontier_type(lake, settings, sites, budget.run_id)
+        crawler = Crawler(lake, settings, budget, frontier)
         is_finished = crawler.run(credential)
         with console.status("Removing superseded pages"):
             frontier.count()
@@ -49,15 +49,15 @@ def _fetch(lake: Lake, settings: FetchSettings, sites: list[str], credential: To
                 # A build beside this run needs the pages that it has parsed. The next run then removes them.
                 with suppress(BusyError), holding(lake, "fetch's clean-up"):
                     prune(lake)
-            if crawler.meter.requests and lease.rounds >= ROUNDS_WORTH_COMPACTING:
+            if crawler.meter.requests and budget.rounds >= ROUNDS_WORTH_COMPACTING:
                 lake.compact(RAW_PAGES)
     finally:
-        lease.close()
+        budget.close()
     _report(frontier, crawler.meter)
-    for line in brought_back(lake, new_batches=lease.run_id):
+    for line in brought_back(lake, new_batches=budget.run_id):
         print(line)
     if not is_finished:
-        print(f"Stopped at --max-requests, with {lease.spent:,} spent on this lake. Raise it to go on.")
+        print(f"Stopped at --max-requests, with {budget.spent:,} spent on this lake. Raise it to go on.")
     if failed := crawler.meter.failed.total():
         raise StackcorpusError(
             f"{counted(failed, 'URL')} could not be fetched ({by_reason(crawler.meter.reasons)}). "

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import count
 
 from stackcorpus.captures import Capture
+from stackcorpus.crawl.budget import Budget
 from stackcorpus.crawl.frontier.queue import Frontier, seconds_until_due
 from stackcorpus.crawl.frontier.work import Work
-from stackcorpus.crawl.lease import Lease
 from stackcorpus.crawl.meter import Meter
 from stackcorpus.crawl.rounds import run_round, tasks_at_once
 from stackcorpus.crawl.settings import FetchSettings
@@ -27,10 +27,10 @@ MAX_FRUITLESS_ROUNDS = 3
 
 
 class Crawler:
-    def __init__(self, lake: Lake, settings: FetchSettings, lease: Lease, frontier: Frontier) -> None:
+    def __init__(self, lake: Lake, settings: FetchSettings, budget: Budget, frontier: Frontier) -> None:
         self._lake = lake
         self._settings = settings
-        self._lease = lease
+        self._budget = budget
         self._frontier = frontier
         self._streak = Streak()
         self._round_requests = math.ceil(settings.slots * max(10, 2 * settings.round_seconds))
@@ -50,7 +50,7 @@ class Crawler:
                 with console.status(f"Waiting {pause:.0f} s before the next try"):
                     time.sleep(pause)
             with console.status("Fetching"):
-                batch_id = self._lease.reserve(allowance, self.meter.rate)
+                batch_id = self._budget.reserve(allowance, self.meter.rate)
                 rows = run_round(self._lake, self._shares(batch_id, token, works, allowance))
             self._take_in(rows)
             if next(rounds) % ROUNDS_BETWEEN_COMPACTIONS == 0:
@@ -61,7 +61,7 @@ class Crawler:
         settings = self._settings
         if settings.max_requests is None:
             return self._round_requests
-        left = settings.max_requests - self._lease.spent
+        left = settings.max_requests - self._budget.spent
         # A kill forfeits the whole reservation, so one round never holds most of a large budget.
         return min(self._round_requests, left, max(2 * settings.concurrency, left // 4))
 
@@ -91,7 +91,7 @@ class Crawler:
 
     def _take_in(self, rows: list[Capture]) -> None:
         requests = sum(row["requests"] or 0 for row in rows)
-        self._lease.settle(requests)
+        self._budget.settle(requests)
         self._frontier.replay(rows)
         self.meter.add(rows)
         urls = [row["url"] for row in rows if row["outcome"] != "failed"]

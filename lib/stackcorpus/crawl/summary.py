@@ -10,11 +10,11 @@ from pyspark.sql import functions as F
 
 from stackcorpus.crawl.api.coverage import ApiCoverage
 from stackcorpus.crawl.api.protocol import PAGE_SIZE
+from stackcorpus.crawl.budget import last_entries, requests_spent
 from stackcorpus.crawl.frontier import attempt_log
 from stackcorpus.crawl.frontier.coverage import Coverage
 from stackcorpus.crawl.frontier.states import count_threads, thread_states
 from stackcorpus.crawl.frontier.threads import ThreadWork
-from stackcorpus.crawl.lease import last_entries, requests_spent
 from stackcorpus.crawl.meter import by_kind, by_reason, retried_and_billed, time_left
 from stackcorpus.lake import Lake
 from stackcorpus.lake.locking import is_running

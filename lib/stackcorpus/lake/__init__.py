@@ -1,7 +1,6 @@
 """The Delta tables, in a folder, on an object store or in a catalogue's schema."""
 
 import re
-import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,7 +28,6 @@ from stackcorpus.tables import (
 if TYPE_CHECKING:
     from stackcorpus.lake.folder_table import FolderTable
 
-_CHANGES_ROWS = "^(WRITE|DELETE|UPDATE|MERGE|RESTORE|TRUNCATE|CLONE|COPY INTO|STREAMING|(CREATE OR )?REPLACE)"
 _NO_TABLE_AT_PATH = re.compile(r"DELTA_MISSING_DELTA_TABLE|DELTA_PATH_DOES_NOT_EXIST|PATH_NOT_FOUND")
 _FOLDER_IN_THE_WAY = re.compile(r"TABLE_OR_VIEW_ALREADY_EXISTS|DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION")
 _SPARE_FILES = 100
@@ -137,17 +135,6 @@ class Lake:
     def detail(self, table: Table) -> Any:
         return self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
 
-    def last_edit(self, table: Table) -> str | None:
-        """Names the table's last change of rows, unless `append` or `overwrite` made it."""
-        if not self.exists(table) or self.is_of_an_older_format(table):
-            return None
-        history = self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}")
-        changes = history.where((F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS))
-        last = changes.orderBy(F.desc("version")).first()
-        if last is None or last.userMetadata == SIGNATURE["userMetadata"]:
-            return None
-        return f"{last.operation} in version {last.version}"
-
     def append(self, table: Table, rows: Rows) -> None:
         self._write(table, rows, "append")
 
@@ -187,37 +174,6 @@ class Lake:
             filesystem, path = folder.resolve()
             filesystem.delete_dir(path)
 
-    def update(self, table: Table, values: Mapping[str, str], where: str) -> None:
-        """`values` and `where` are SQL."""
-        if self.exists(table):
-            self._upgrade(table)
-            assignments = ", ".join(f"{name} = {sql}" for name, sql in values.items())
-            self.spark.sql(f"UPDATE {self.sql_name(table)} SET {assignments} WHERE {where}").collect()
-
-    def delete_matching(self, table: Table, doomed: DataFrame) -> int:
-        """Delete the rows that equal one of `doomed` in all its columns. `doomed` is broadcast."""
-        same = " AND ".join(f"stored.{column} = given.{column}" for column in doomed.columns)
-        return self._merge(table, doomed, same, "THEN DELETE")
-
-    def update_matching(self, table: Table, rows: DataFrame, keys: Sequence[str]) -> int:
-        """Give the stored rows with these keys the other columns of `rows`. Returns how many changed."""
-        values = [column for column in rows.columns if column not in keys]
-        same_keys, same_values = (
-            " AND ".join(f"stored.{c} <=> given.{c}" for c in some) for some in (keys, values)
-        )
-        assignments = ", ".join(f"{column} = given.{column}" for column in values)
-        return self._merge(table, rows, same_keys, f"AND NOT ({same_values}) THEN UPDATE SET {assignments}")
-
-    def _merge(self, table: Table, rows: DataFrame, on: str, action: str) -> int:
-        self._upgrade(table)
-        view = f"given_{uuid.uuid4().hex}"
-        rows.hint("broadcast").createTempView(view)
-        try:
-            merge = f"MERGE INTO {self.sql_name(table)} AS stored USING {view} AS given ON {on}"
-            return int(self.spark.sql(f"{merge} WHEN MATCHED {action}").collect()[0].num_affected_rows)
-        finally:
-            self.spark.catalog.dropTempView(view)
-
     def compact(self, table: Table) -> None:
         if self.exists(table):
             self.spark.sql(f"OPTIMIZE {self.sql_name(table)}").collect()
@@ -256,7 +212,7 @@ class Lake:
             return
         # To overwrite the whole table also replaces its columns.
         if where or mode == "append" or self.is_of_an_older_format(table):
-            self._upgrade(table)
+            self.upgrade(table)
         writer = rows.write.format("delta").mode(mode).options(**SIGNATURE)
         if where:
             writer = writer.option("replaceWhere", where)
@@ -271,7 +227,7 @@ class Lake:
         pairs = ", ".join(f"{sql_text(name)} = {sql_text(value)}" for name, value in properties.items())
         self.spark.sql(f"ALTER TABLE {self.sql_name(table)} SET TBLPROPERTIES ({pairs})").collect()
 
-    def _upgrade(self, table: Table) -> None:
+    def upgrade(self, table: Table) -> None:
         """Bring a table of an older format up to today's. The stamp comes last, so a kill is harmless."""
         stored = self.spark.sql(f"SELECT * FROM {self.sql_name(table)}").columns
         if added := [f for f in spark_schema(table.schema) if f.name not in stored]:

@@ -32,7 +32,7 @@ def posts_of_thread(thread: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield "comments", comment
 
 
-THREADS = Collection("threads", Thread, posts_of_thread)
+THREADS: Collection = Collection("threads", Thread, posts_of_thread)
 
 
 def threads_with(added: pa.Schema) -> Collection:

@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.captures import compress_page
 from stackcorpus.lake import Lake
+from stackcorpus.lake.editing import delete_matching, update_matching, update_where
 from stackcorpus.lake.forgotten import (
     covered_dump_rows,
     pages_with_forgotten,
@@ -66,12 +67,12 @@ def _erase_posts(lake: Lake, requests: Requests) -> int:
     captures = threads_touching(lake.read(POSTS), requests, with_links=True).select("capture_id").dropna()
     replaced = captures.distinct().join(lake.read(RAW_PAGES).select("capture_id"), "capture_id", "anti")
     if lake.exists(RAW_PAGES) and not replaced.isEmpty():
-        lake.delete_matching(POSTS, replaced)
+        delete_matching(lake, POSTS, replaced)
     threads = threads_touching(lake.read(POSTS), requests, with_links=True)
     ordered = threads.repartition("site", "thread").sortWithinPartitions("site", "thread")
     erased = map_rows(ordered, partial(_erased_posts, requests), POSTS.schema)
     once = erased.select(*_POST_KEY, *_ERASED).dropDuplicates(list(_POST_KEY))
-    return lake.update_matching(POSTS, once, _POST_KEY)
+    return update_matching(lake, POSTS, once, _POST_KEY)
 
 
 def _erased_posts(requests: Requests, ordered: Iterator[Row]) -> Iterator[Row]:
@@ -89,11 +90,15 @@ def _erase_dump_rows(lake: Lake, requests: Requests) -> None:
         F.col("author_name").alias("user_name"),
     )
     key = ["batch_id", "dump_table", "id", *_OF_A_REPEAT]
-    lake.update_matching(RAW_DUMPS, rows.where(F.col("id").isNotNull()).dropDuplicates(key), key)
+    update_matching(lake, RAW_DUMPS, rows.where(F.col("id").isNotNull()).dropDuplicates(key), key)
     # What is in no thread: users, tag wikis, and tables that wait for their Posts.
     has_text, has_name = covered_dump_rows(requests)
-    lake.update(RAW_DUMPS, {"body": "''", "title": "NULL", "tags": "NULL", "erasure": "'post'"}, has_text)
-    lake.update(RAW_DUMPS, {"user_name": "NULL", "score": "IF(dump_table = 'Users', NULL, score)"}, has_name)
+    update_where(
+        lake, RAW_DUMPS, {"body": "''", "title": "NULL", "tags": "NULL", "erasure": "'post'"}, has_text
+    )
+    update_where(
+        lake, RAW_DUMPS, {"user_name": "NULL", "score": "IF(dump_table = 'Users', NULL, score)"}, has_name
+    )
 
 
 def _reduce_pages(lake: Lake, requests: Requests) -> int:
@@ -104,12 +109,13 @@ def _reduce_pages(lake: Lake, requests: Requests) -> int:
     post = F.struct("source", "problem", *arrow_schema(Post).names)
     kept = posts.join(touched, "capture_id", "right").groupBy("capture_id")
     as_json = kept.agg(F.to_json(F.sort_array(F.collect_list(post))).alias("posts"))
-    count = lake.update_matching(
-        RAW_PAGES, map_rows(as_json, _reduced, _REDUCED, batch_rows=50), ["capture_id"]
+    count = update_matching(
+        lake, RAW_PAGES, map_rows(as_json, _reduced, _REDUCED, batch_rows=50), ["capture_id"]
     )
     # The row of a response that could not be read has its address, and so the title or the name.
     slug = "'(/(?:questions|users)/[0-9]+)/[^ ]*'"
-    lake.update(
+    update_where(
+        lake,
         RAW_PAGES,
         {"url": f"regexp_replace(url, {slug}, '$1')"},
         f"outcome = 'unreadable' AND url RLIKE {slug}",

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake import Lake
+from stackcorpus.lake.editing import last_edit
 from stackcorpus.stages.site_versions import SiteVersions, write_threads
 from stackcorpus.stages.update import posts_are_current
 from stackcorpus.tables import THREADS
@@ -24,7 +25,7 @@ def require_current_threads(lake: Lake, sites: Collection[str] = ()) -> None:
             "The lake has no threads yet. Run `stackcorpus build`, or its stages in order."
         )
     # Assembling again would silently undo the edit, and ship what its author took out.
-    if edit := lake.last_edit(THREADS):
+    if edit := last_edit(lake, THREADS):
         raise StackcorpusError(
             f"The lake's `threads` table was edited by hand ({edit}), so a release could not account for "
             "its posts. `stackcorpus assemble` undoes the edit. To change what ships, use a filter or a "
@@ -36,4 +37,4 @@ def require_current_threads(lake: Lake, sites: Collection[str] = ()) -> None:
 
 
 def threads_are_current(lake: Lake, sites: Collection[str] = ()) -> bool:
-    return lake.exists(THREADS) and not SiteVersions(lake).stale(sites) and not lake.last_edit(THREADS)
+    return lake.exists(THREADS) and not SiteVersions(lake).stale(sites) and not last_edit(lake, THREADS)

@@ -9,6 +9,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake, sql_text
+from stackcorpus.lake.editing import last_edit
 from stackcorpus.lake.forgotten import read_requests
 from stackcorpus.lake.locking import holding
 from stackcorpus.lake.upkeep import free_earlier_versions
@@ -33,7 +34,7 @@ class SiteVersions:
         with ThreadPoolExecutor() as pool:
             inputs, stored = pool.submit(_inputs, lake), pool.submit(_stored, lake)
             self.requests = _requests(lake)
-            self._shared = assembler_version(), self.requests.summary(), lake.last_edit(POSTS)
+            self._shared = assembler_version(), self.requests.summary(), last_edit(lake, POSTS)
         self._inputs, self.stored = inputs.result(), stored.result()
 
     def of(self, site: Site) -> str:
@@ -55,7 +56,7 @@ def write_threads(lake: Lake, sites: Collection[str] = (), *, full: bool = False
     """Without `sites`, it looks at all. With `full`, it also assembles those that are current."""
     with holding(lake, "assemble"), step("Assembling threads") as result:
         versions = SiteVersions(lake)  # Before reading, so that a change meanwhile leaves the result stale.
-        if lake.last_edit(THREADS) or lake.is_of_an_older_format(THREADS):
+        if last_edit(lake, THREADS) or lake.is_of_an_older_format(THREADS):
             sites, full = (), True
         stale = versions.sites(sites) if full else versions.stale(sites)
         result.append(counted(len(stale - {None}), "site") if stale else "nothing has changed")

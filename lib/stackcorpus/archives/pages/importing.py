@@ -22,6 +22,7 @@ from stackcorpus.archives.pages.replies import read_replies
 from stackcorpus.archives.pages.warc import read_warc
 from stackcorpus.captures import Capture
 from stackcorpus.lake import Lake
+from stackcorpus.lake.editing import delete_matching
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.spark.boundary import Mapped, frame_of, map_rows
@@ -94,7 +95,7 @@ def _unquarantine_read_again(lake: Lake, batch_id: str) -> None:
 
 def _delete(lake: Lake, rows: DataFrame) -> None:
     if not rows.isEmpty():
-        lake.delete_matching(RAW_PAGES, rows.select("capture_id", "batch_id"))
+        delete_matching(lake, RAW_PAGES, rows.select("capture_id", "batch_id"))
 
 
 def _spots_in(files: DataFrame, tasks: int) -> DataFrame:

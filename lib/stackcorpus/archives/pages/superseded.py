@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.captures import page_bytes
 from stackcorpus.lake import Lake
+from stackcorpus.lake.editing import delete_matching
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.pages import Page, PageError, parse_page
@@ -69,7 +70,7 @@ def delete_superseded(lake: Lake) -> int:
         pages = captures.select("url", "capture_id", "origin", time, "body", "is_reduced")
         rivals = map_rows(pages.join(F.broadcast(ids), "capture_id", "semi"), _rivals, arrow_schema(Rival))
         ordered = rivals.repartition("url").sortWithinPartitions("url")
-        deleted += lake.delete_matching(RAW_PAGES, map_rows(ordered, losers, arrow_schema(CaptureId)))
+        deleted += delete_matching(lake, RAW_PAGES, map_rows(ordered, losers, arrow_schema(CaptureId)))
     return deleted
 
 

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.crawl.frontier.attempt_log import THREAD, generation, is_fetched, is_question
 from stackcorpus.lake import Lake
+from stackcorpus.lake.editing import delete_matching
 from stackcorpus.tables import RAW_PAGES, RETIRED
 
 _DELETIONS_PER_COMMIT = 2_000_000  # Few enough to broadcast, so that no page is shuffled.
@@ -59,6 +60,6 @@ def prune(lake: Lake) -> None:
             return
         unrecorded = doomed.join(lake.read(RETIRED), "capture_id", "left_anti")
         lake.append(RETIRED, rows.where(is_fetched()).join(unrecorded, "capture_id", "left_semi"))
-        lake.delete_matching(RAW_PAGES, doomed.select("capture_id"))
+        delete_matching(lake, RAW_PAGES, doomed.select("capture_id"))
         if number < _DELETIONS_PER_COMMIT:
             return

@@ -46,7 +46,7 @@ def _committed_requests(lake: Lake, entries: list[CrawlRun]) -> dict[str, int]:
     return dict(rows.dropDuplicates(["capture_id"]).groupBy("batch_id").agg(F.sum("requests")).collect())
 
 
-class Lease:
+class Budget:
     """One run's requests. The lake's lock keeps a second run out."""
 
     def __init__(self, lake: Lake, settings: FetchSettings, sites: list[str]) -> None:

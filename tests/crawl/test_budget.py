@@ -1,6 +1,6 @@
 import pytest
 
-from stackcorpus.crawl.lease import Lease
+from stackcorpus.crawl.budget import Budget
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.demo.model import Network
 from stackcorpus.errors import StackcorpusError
@@ -11,7 +11,7 @@ from support.synthetic import synthetic_site
 
 
 def new_run(lake):
-    return Lease(lake, FetchSettings(lake=lake.location, site=[HOST]), [HOST])
+    return Budget(lake, FetchSettings(lake=lake.location, site=[HOST]), [HOST])
 
 
 def test_a_second_fetch_is_refused_before_it_requests_anything(lake):
