@@ -17,11 +17,13 @@ ALL = {"parser", "dump_reader", "converter", "assembler"}
 
 
 def versions():
-    return {name: getattr(fingerprints, f"{name}_version")() for name in ALL}
+    stages = {"parser": PARSER, "dump_reader": DUMP_READER, "converter": CONVERTER}
+    found = {name: fingerprints.version_of(stage) for name, stage in stages.items()}
+    return found | {"assembler": fingerprints.assembler_version()}
 
 
 def forget_versions():
-    fingerprints._version.cache_clear()
+    fingerprints.version_of.cache_clear()
     fingerprints._module.cache_clear()
 
 

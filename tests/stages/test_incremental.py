@@ -5,6 +5,7 @@ import pytest
 from stackcorpus.demo.model import Network, slug
 from stackcorpus.demo.website import Website
 from stackcorpus.lake import Lake
+from stackcorpus.stages.fingerprints import CONVERTER, PARSER, version_of
 from stackcorpus.stages.freshness import require_current_threads
 from stackcorpus.stages.settings import TransformSettings
 from stackcorpus.stages.update import update_posts
@@ -84,9 +85,10 @@ def test_a_new_version_redoes_what_it_must(changed, spark, monkeypatch):
     update_posts(lake, TransformSettings())
     assert update_posts(lake, TransformSettings()).sizes == {}
     posts = lake.read(POSTS).count()
-    monkeypatch.setattr("stackcorpus.stages.update.converter_version", lambda: "newer")
+    newer = {CONVERTER: "newer"}
+    monkeypatch.setattr("stackcorpus.stages.update.version_of", lambda s: newer.get(s) or version_of(s))
     assert str(update_posts(lake, TransformSettings())) == f"{posts} posts converted without parsing"
-    monkeypatch.setattr("stackcorpus.stages.update.parser_version", lambda: "newer")
+    newer[PARSER] = "newer"
     assert str(update_posts(lake, TransformSettings())) == "8 pages parsed"
     assert lake.read(POSTS).where("body_markdown IS NOT NULL").count() == posts
 

@@ -6,7 +6,7 @@ import pytest
 from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError, UsageError
-from stackcorpus.stages.export import run_export
+from stackcorpus.stages.commands import run_export
 from stackcorpus.stages.export_settings import ExportSettings
 from stackcorpus.stages.own_step import require_no_new_posts, with_step
 from stackcorpus.stages.preparation import collection_for

@@ -5,7 +5,7 @@ import pytest
 from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.stages.export import run_export
+from stackcorpus.stages.commands import run_export
 from stackcorpus.stages.export_settings import ExportSettings
 from support.commands import stackcorpus, threads_in
 from support.dump_writer import write_dump

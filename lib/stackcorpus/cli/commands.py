@@ -64,12 +64,12 @@ COMMANDS = {
     "validate": Command(
         "run the quality checks on the threads",
         "quality.settings:ValidateSettings",
-        "stages.validate:run_validate",
+        "stages.commands:run_validate",
     ),
     "export": Command(
         "check the threads and write a release",
         "stages.export_settings:ExportSettings",
-        "stages.export:run_export",
+        "stages.commands:run_export",
     ),
     "status": Command(
         "show what a lake holds and what a crawl has left",

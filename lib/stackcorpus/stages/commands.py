@@ -9,10 +9,14 @@ from stackcorpus.lake import Lake, open_lake
 from stackcorpus.lake.locking import holding
 from stackcorpus.progress import counted, step
 from stackcorpus.quality.license_audit import audit_licenses, audit_lines, listing_only
+from stackcorpus.quality.settings import ValidateSettings
 from stackcorpus.release.folder import check_out
+from stackcorpus.release.summary import loss_lines, quality_lines
 from stackcorpus.settings import LakeSettings
+from stackcorpus.spark.background_import import importing
 from stackcorpus.stages.assemble import assemble
-from stackcorpus.stages.freshness import require_current_posts, threads_are_current
+from stackcorpus.stages.export_settings import ExportSettings
+from stackcorpus.stages.freshness import require_current_posts, require_current_threads, threads_are_current
 from stackcorpus.stages.license import with_license
 from stackcorpus.stages.own_step import Step
 from stackcorpus.stages.settings import (
@@ -25,15 +29,16 @@ from stackcorpus.stages.settings import (
 from stackcorpus.stages.site_versions import write_threads
 from stackcorpus.stages.status import thread_lines
 from stackcorpus.stages.update import posts_are_current, update_posts
-from stackcorpus.stages.validate import loading_checks
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES
+
+_CHECKS = "stackcorpus.quality.suites"  # It takes seconds to import.
 
 
 def run_build(settings: BuildSettings, own_step: Step | None = None) -> None:
     check_out(settings)
     lake = open_lake(settings)
     with holding(lake, "build"):
-        with loading_checks():
+        with importing(_CHECKS):
             _update_threads(lake, settings, settings.site)
 
         from stackcorpus.stages.publish import publish_threads
@@ -92,6 +97,35 @@ def run_assemble(settings: LakeSettings) -> None:
     require_current_posts(lake)
     write_threads(lake, full=True)
     print("\n".join(thread_lines(lake)))
+
+
+def run_validate(settings: ValidateSettings) -> None:
+    lake = open_lake(settings)
+    with importing(_CHECKS):
+        require_current_threads(lake, settings.site)
+
+    from stackcorpus.stages.checking import check_lake
+
+    with holding(lake, "export"), step("Validating"):
+        validation = check_lake(lake, settings).validation
+        page = validation.leave_report()
+    if validation.failures:
+        raise validation.refusal(page)
+    ledger = validation.survey.total.ledger()
+    print(f"{counted(ledger['questions']['shipped'], 'thread')} may ship.")
+    print("\n".join([*quality_lines(validation.figures()), *loss_lines(ledger), f"Quality page: {page}"]))
+
+
+def run_export(settings: ExportSettings, own_step: Step | None = None) -> None:
+    check_out(settings)
+    lake = open_lake(settings)
+    with importing(_CHECKS):
+        require_current_threads(lake, settings.site)
+
+    from stackcorpus.stages.publish import publish_threads
+
+    with holding(lake, "export"):
+        publish_threads(lake, settings, own_step=own_step)
 
 
 def _update_posts(

@@ -30,20 +30,8 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
 
 
-def parser_version() -> str:
-    return _version(PARSER)
-
-
-def dump_reader_version() -> str:
-    return _version(DUMP_READER)
-
-
-def converter_version() -> str:
-    return _version(CONVERTER)
-
-
 def assembler_version() -> str:
-    return fingerprint(*map(_version, _STAGES))
+    return fingerprint(*map(version_of, _STAGES))
 
 
 def names_used_by(stage: str) -> set[str]:
@@ -58,7 +46,7 @@ def names_used_by(stage: str) -> set[str]:
 
 
 @cache
-def _version(stage: str) -> str:
+def version_of(stage: str) -> str:
     used = names_used_by(stage)
     code = sorted(fingerprint(module.words) for module in map(_module, used) if module)
     return fingerprint(code, [version(library) for library in TEXT_LIBRARIES if library in used])

@@ -14,11 +14,7 @@ from stackcorpus.progress import counted
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.conversion_settings import chosen_settings, remember, settings_digest
 from stackcorpus.stages.convert import Converter, converting
-from stackcorpus.stages.fingerprints import (
-    converter_version,
-    dump_reader_version,
-    parser_version,
-)
+from stackcorpus.stages.fingerprints import CONVERTER, DUMP_READER, PARSER, version_of
 from stackcorpus.stages.parse import holds_posts, parsing
 from stackcorpus.stages.settings import ConversionSettings
 from stackcorpus.tables import POST_SCHEMA, POSTS, RAW_DUMPS, RAW_PAGES
@@ -64,7 +60,9 @@ class Batches:
     @property
     def wanted(self) -> dict[str, str]:
         """The parser's version that each batch of input should have."""
-        return dict.fromkeys(self.pages, parser_version()) | dict.fromkeys(self.dumps, dump_reader_version())
+        return dict.fromkeys(self.pages, version_of(PARSER)) | dict.fromkeys(
+            self.dumps, version_of(DUMP_READER)
+        )
 
     def parsed(self) -> dict[str, Stored]:
         wanted = self.wanted
@@ -153,7 +151,7 @@ def _update(
 
 
 def _conversion_version(settings: ConversionSettings) -> str:
-    return f"{converter_version()}-{settings_digest(settings)}"
+    return f"{version_of(CONVERTER)}-{settings_digest(settings)}"
 
 
 def _new_posts(
@@ -166,13 +164,13 @@ def _new_posts(
                 _only(lake.read(RAW_PAGES), redone.pages, () if batches.has_others else batches.pages),
                 converter,
             ),
-            parser_version(),
+            version_of(PARSER),
         )
     if redone.dumps:
         posts = dump_posts(_only(lake.read(RAW_DUMPS), redone.dumps))
         mapped = converting(posts, converter) if converter else Mapped(posts, iter, POST_SCHEMA)
-        yield mapped, dump_reader_version()
-    for source, parser in ((batches.pages, parser_version()), (batches.dumps, dump_reader_version())):
+        yield mapped, version_of(DUMP_READER)
+    for source, parser in ((batches.pages, version_of(PARSER)), (batches.dumps, version_of(DUMP_READER))):
         if converter and (names := redone.reconverted.keys() & source.keys()):
             yield (
                 converting(
