@@ -31,7 +31,7 @@ def test_the_release_has_the_same_threads_as_parquet_alone(out, release, spark):
         Path("threads", s) for s in (SITE, OTHER_SITE)
     }
     assert not list(out.rglob("*.jsonl"))
-    assert read_records(spark, str(out), sites=[OTHER_SITE]).count() == 3
+    assert read_records(spark, str(out)).where(f"site = '{OTHER_SITE}'").count() == 3
     # A reader of format 1 would take the shards for damaged JSON.
     assert json.loads((out / "manifest.json").read_text())["format_version"] == 2
 

@@ -11,9 +11,8 @@ from stackcorpus.errors import StackcorpusError
 from stackcorpus.release import shard_files, shard_writer, writer
 from stackcorpus.release.collection import Collection
 from stackcorpus.release.manifest import site_of_shard, start_manifest
-from stackcorpus.release.reader import read_records
 from stackcorpus.release.settings import OutputSettings
-from stackcorpus.release.shard_files import stored_file
+from stackcorpus.release.shard_files import open_lines, stored_file
 from stackcorpus.release.sharding import plan_shards, task_numbers
 from stackcorpus.release.verify import check_folder
 from stackcorpus.storage import Place
@@ -44,7 +43,10 @@ def test_another_shape_with_splits_and_hashed_positions_is_written_and_read_back
     assert manifest["counts"]["notes"]["licenses"] == {"notes": {"CC BY-SA 4.0": 1000}}
     assert manifest["shards"][0]["path"] == "notes/test/part-00000.jsonl.zst"
     assert max(shard["uncompressed_bytes"] for shard in manifest["shards"]) <= 10_000
-    numbers = [note.number for note in read_records(spark, str(tmp_path), collection).collect()]
+    numbers = []
+    for shard in manifest["shards"]:
+        with open_lines(Place(str(tmp_path)) / shard["path"]) as lines:
+            numbers += [json.loads(line)["number"] for line in lines]
     assert sorted(numbers) == list(range(1000))
 
 

@@ -2,13 +2,12 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.model.account import Counts, Fidelity, Inputs
-from stackcorpus.quality.settings import ExpectedField
 from stackcorpus.release.manifest import LedgerEntry
 
 _IS_GIVEN = {
@@ -107,9 +106,7 @@ def _add(group: dict[str, Any], tally: Tally) -> None:
             tally.lost[kind, "held_back", group["reason"] or "unknown"] += count
     tally.fidelity.update({name: group[name] for name in Fidelity.__annotations__})
     if group["ships"]:
-        tally.given[group["source"]].update(
-            {name: group[name] for name in ("threads", *get_args(ExpectedField))}
-        )
+        tally.given[group["source"]].update({name: group[name] for name in ("threads", *_IS_GIVEN)})
 
 
 def _add_snapshot(group: dict[str, Any], span: dict[str, Any]) -> None:

@@ -101,8 +101,7 @@ class Validation:
             raise UsageError(f"--quality-out: {folder / min(taken)} is in the way. Give a new folder.")
         for name in sorted(files, key=lambda name: name != REPORT):
             with (folder / name).create() as file:
-                for chunk in files[name]:
-                    file.write(chunk)
+                file.writelines(files[name])
         return folder / "index.html"
 
     def refusal(self, page: Place) -> StackcorpusError:

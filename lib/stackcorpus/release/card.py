@@ -1,6 +1,5 @@
 """The dataset card: Hugging Face front matter, and what a trainer and a lawyer need to know."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from posixpath import dirname
 from typing import Any, NamedTuple
@@ -61,7 +60,7 @@ def license_table(licenses: Mapping[str, Mapping[str, int]]) -> str:
 
 def card_template(package: str, name: str = "card.md.jinja") -> Template:
     templates = Environment(loader=PackageLoader(package), undefined=StrictUndefined, trim_blocks=True)
-    templates.filters |= {"number": "{:,}".format, "by_reason": by_reason, "total": _total, "quoted": _quoted}
+    templates.filters |= {"number": "{:,}".format, "by_reason": by_reason, "quoted": _quoted}
     return templates.get_template(name)
 
 
@@ -82,10 +81,6 @@ def thread_card(manifest: Manifest) -> bytes:
         fields=field_tables(shape, "###"),
     )
     return (front_matter("Stack Exchange threads", configs, used) + "\n" + body).encode()
-
-
-def _total(counts: Mapping[str, int]) -> str:
-    return f"{Counter(counts).total():,}"
 
 
 def _quoted(text: Any) -> str:

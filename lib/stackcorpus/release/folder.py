@@ -66,8 +66,7 @@ class Draft:
 
     def write(self, name: str, content: bytes | Iterable[bytes]) -> None:
         with self.create(name) as file:
-            for chunk in [content] if isinstance(content, bytes) else content:
-                file.write(chunk)
+            file.writelines([content] if isinstance(content, bytes) else content)
 
     def leave_scratch(self, content: bytes) -> str:
         """The name, under `root`, of a file that a task hands to the driver. It goes with the draft."""

@@ -9,16 +9,9 @@ from pyspark.sql import functions as F
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.model.schemas import arrow_schema
-from stackcorpus.release.collection import THREADS, Collection, threads_of
+from stackcorpus.release.collection import THREADS, threads_of
 from stackcorpus.release.folder import is_unfinished
-from stackcorpus.release.manifest import (
-    MANIFEST,
-    Manifest,
-    Shard,
-    collection_of,
-    read_manifest,
-    site_of_shard,
-)
+from stackcorpus.release.manifest import MANIFEST, Manifest, Shard, collection_of, read_manifest
 from stackcorpus.release.shard_files import open_lines
 from stackcorpus.release.sharding import task_numbers
 from stackcorpus.spark.boundary import map_batches, spark_schema
@@ -39,25 +32,17 @@ def open_release(location: str) -> Manifest:
     return read_manifest(root)
 
 
-def read_records(
-    spark: SparkSession, location: str, collection: Collection = THREADS, sites: Sequence[str] = ()
-) -> DataFrame:
-    """One row for each line, in the record's columns. Each action on it reads the files again."""
+def read_records(spark: SparkSession, location: str) -> DataFrame:
+    """One row for each thread, in the record's columns. Each action on it reads the files again."""
     manifest = open_release(location)
-    shape = (threads_of(manifest) if collection is THREADS else collection).shape
 
     def lines_of(shard: Shard) -> Iterator[pa.RecordBatch]:
         with open_lines(Place(location) / shard["path"]) as file:
             while lines := file.readlines(_BATCH_BYTES):
                 yield pa.record_batch([pa.array(lines, pa.string())], _LINES)
 
-    shards = [
-        shard
-        for shard in manifest["shards"]
-        if collection_of(shard["path"]) == collection.name
-        and (not sites or site_of_shard(shard["path"]) in sites)
-    ]
-    record = F.from_json("line", spark_schema(arrow_schema(shape)))
+    shards = [shard for shard in manifest["shards"] if collection_of(shard["path"]) == THREADS.name]
+    record = F.from_json("line", spark_schema(arrow_schema(threads_of(manifest).shape)))
     return map_shards(spark, shards, lines_of, _LINES).select(F.inline(F.array(record)))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
@@ -33,12 +32,8 @@ def plan_shards(sizes: DataFrame, shard_size: int) -> list[PlannedShard]:
         .groupBy("folder", "bucket", "piece")
         .agg(F.min("position"), F.max("position"), F.count("*"), F.sum("line_bytes"))
     )
-    return _packed(sorted(pieces.collect()), shard_size)
-
-
-def _packed(pieces: Iterable[tuple[Any, ...]], shard_size: int) -> list[PlannedShard]:
     shards: list[PlannedShard] = []
-    for folder, bucket, _, first, last, lines, size in pieces:
+    for folder, bucket, _, first, last, lines, size in sorted(pieces.collect()):
         if not shards or shards[-1].folder != folder:
             shards.append(PlannedShard(folder, 0))
         elif shards[-1].size + size > shard_size:

@@ -54,7 +54,17 @@ def _resolved(location: str) -> Path:
 
 
 def check_folder(root: Place, manifest: Manifest) -> None:
-    refuse(root, _folder_faults(root, manifest))
+    """All that can be seen without reading a shard. Only a file that is in the folder is ever opened."""
+    sizes, listed = visible_files(root), listed_files(manifest)
+    faults = [f"{path} is not in the manifest." for path in sorted(sizes.keys() - listed.keys() - {MANIFEST})]
+    for path, file in listed.items():
+        if path not in sizes:
+            faults.append(f"{path} is missing.")
+        elif sizes[path] != file["bytes"]:
+            faults.append(f"{path} has {sizes[path]:,} bytes, and the manifest says {file['bytes']}.")
+        elif file in manifest["files"] and stored_file(root, path) != file:
+            faults.append(_changed(path))
+    refuse(root, faults)
 
 
 def check_hashes(spark: SparkSession, root: Place, shards: Sequence[Shard]) -> None:
@@ -76,20 +86,6 @@ def refuse(root: Place, faults: list[str]) -> None:
         lines = [f"  {fault}" for fault in faults[:_MOST_FAULTS_SHOWN]]
         lines += [f"  ... and {len(faults) - len(lines):,} more."] if len(faults) > len(lines) else []
         raise StackcorpusError("\n".join([f"{root} does not pass:", *lines]))
-
-
-def _folder_faults(root: Place, manifest: Manifest) -> list[str]:
-    """All that can be seen without reading a shard. Only a file that is in the folder is ever opened."""
-    sizes, listed = visible_files(root), listed_files(manifest)
-    faults = [f"{path} is not in the manifest." for path in sorted(sizes.keys() - listed.keys() - {MANIFEST})]
-    for path, file in listed.items():
-        if path not in sizes:
-            faults.append(f"{path} is missing.")
-        elif sizes[path] != file["bytes"]:
-            faults.append(f"{path} has {sizes[path]:,} bytes, and the manifest says {file['bytes']}.")
-        elif file in manifest["files"] and stored_file(root, path) != file:
-            faults.append(_changed(path))
-    return faults
 
 
 def _changed(path: str) -> str:

@@ -9,7 +9,7 @@ import socket
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import astuple, dataclass
 from threading import Event, Thread
 from typing import Protocol, Self
@@ -90,11 +90,9 @@ class ClaimFiles:
         }
 
 
-@contextmanager
-def locked(place: Place, purpose: str) -> Iterator[None]:
+def locked(place: Place, purpose: str) -> AbstractContextManager[None]:
     """Hold a folder for the command that `purpose` names, or refuse."""
-    with claimed(ClaimFiles(place), str(place), purpose, lambda _: True):
-        yield
+    return claimed(ClaimFiles(place), str(place), purpose, lambda _: True)
 
 
 @contextmanager
