@@ -71,7 +71,12 @@ def typed_formulas(typed: str, delimiters: Delimiters | None) -> list[str]:
 
 
 def comment_html(typed: str, site: str, delimiters: Delimiters | None, post_id: int | None) -> str:
-    return _Comment(site, post_id).html(on_one_line(typed).replace("\0", ""), delimiters)
+    comment, text = _Comment(site, post_id), on_one_line(typed).replace("\0", "")
+    if delimiters and may_hold_formula(text):
+        pieces = _FINDERS[delimiters].split(text)
+        pieces[1::2] = [comment.hold(escape(formula)) for formula in pieces[1::2]]
+        text = "".join(pieces)
+    return comment.inline(text, has_links=True)
 
 
 class _Comment:
@@ -81,13 +86,6 @@ class _Comment:
         self.site = site
         self.post_id = post_id
         self.held: list[str] = []
-
-    def html(self, text: str, delimiters: Delimiters | None) -> str:
-        if delimiters and may_hold_formula(text):
-            pieces = _FINDERS[delimiters].split(text)
-            pieces[1::2] = [self.hold(escape(formula)) for formula in pieces[1::2]]
-            text = "".join(pieces)
-        return self.inline(text, has_links=True)
 
     def hold(self, html: str) -> str:
         self.held.append(html)

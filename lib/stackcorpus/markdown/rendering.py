@@ -89,8 +89,7 @@ def _render_spoilers(markdown: str) -> str:
         lines[index] = ">".join([*heads, tail]) + line[width:]
 
     def mark(found: re.Match[str]) -> str:
-        return (found[1] or "") + (
-            ' class="spoiler"' if found[1] and (found[2], found[3]) in spoilers else ""
-        )
+        quote = found[1] or ""
+        return f'{quote} class="spoiler"' if quote and (found[2], found[3]) in spoilers else quote
 
     return _POSITION.sub(mark, commonmark_to_html("\n".join(lines), with_positions=True))

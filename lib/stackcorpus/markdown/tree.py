@@ -45,8 +45,11 @@ class BodyTooDeepError(BodyRefusedError):
 
 
 def parse_body(html: str, formulas: FormulaFinder | None) -> LexborHTMLParser:
-    if len(html) > 10 * MAX_DEPTH:
-        _refuse_before_parsing(html)
+    if len(html) > MAX_LENGTH:
+        raise BodyTooLargeError
+    has_many_tags = len(html) > 10 * MAX_DEPTH and html.count("<") > 4 * MAX_DEPTH
+    if has_many_tags and nests_deeper_than(2 * MAX_DEPTH, html):
+        raise BodyTooDeepError
     # One character is found far faster than two, so it is looked for first.
     if "#" in html and "&#" in html:
         html = _CARRIAGE_RETURN.sub("\r", html)  # The parser turns only the raw character into a newline.
@@ -85,13 +88,6 @@ def embedded_address(node: LexborNode) -> str | None:
     source = node.css_first("[src]")  # The node itself, or a <source> in it.
     address = absolute((source.attributes["src"] or "").strip(), None) if source else ""
     return address if address.startswith(("https://", "http://")) else None
-
-
-def _refuse_before_parsing(html: str) -> None:
-    if len(html) > MAX_LENGTH:
-        raise BodyTooLargeError
-    if html.count("<") > 4 * MAX_DEPTH and nests_deeper_than(2 * MAX_DEPTH, html):
-        raise BodyTooDeepError
 
 
 def _repair_nested_links(tree: LexborHTMLParser) -> None:

@@ -8,7 +8,7 @@ from stackcorpus.network.urls import comments_url, parts_of, question_url, targe
 from stackcorpus.pages import failures, listing, thread
 from stackcorpus.pages.document import Document
 from stackcorpus.pages.model import Identity, PageError
-from stackcorpus.pages.pager import read_pager
+from stackcorpus.pages.pager import current_page
 from stackcorpus.pages.values import attribute, exact_count, integer
 
 _OWN_ADDRESSES = (
@@ -66,7 +66,7 @@ def _thread(document: Document, addresses: list[str]) -> Identity:
     if question_id is None:
         raise PageError("unknown-address", "the page does not name its question")
 
-    number = read_pager(document.find(thread.PAGER)).current
+    number = current_page(document.find(thread.PAGER))
     if number is None:
         # Answers with no pager are the only page, whatever was asked for.
         is_only_page = document.find(thread.ANSWER) and not document.is_cut_off
@@ -91,7 +91,7 @@ def _listing(document: Document, addresses: list[str]) -> Identity:
     asked = {name.lower(): values[0] for part in parts[::-1] for name, values in parse_qs(part.query).items()}
     shown = asked | {name: values[0] for name, values in parse_qs(neighbour.partition("?")[2]).items()}
 
-    number = read_pager(pager).current or exact_count(asked.get("page", "")) or 1
+    number = current_page(pager) or exact_count(asked.get("page", "")) or 1
     query = {
         "q": shown.get("q"),
         "tab": (shown.get("tab") or shown.get("sort") or listing.selected_tab(document)).lower(),

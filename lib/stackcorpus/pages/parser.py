@@ -12,7 +12,7 @@ from stackcorpus.pages.document import Document
 from stackcorpus.pages.failures import cut_off
 from stackcorpus.pages.identity import read_identity
 from stackcorpus.pages.model import Identity, Page, PageError
-from stackcorpus.pages.pager import read_pager
+from stackcorpus.pages.pager import last_page
 
 
 def identify(html: str | bytes, url: str | None = None) -> Identity:
@@ -52,9 +52,9 @@ def _read(document: Document, page: Page) -> None:
             page.posts = read_classic(document.tree.body, page.post_id)
             return
         thread.read_thread(document, page)
-    pager = read_pager(document.find(listing.PAGER if page.kind == "listing" else thread.PAGER))
-    page.has_next_page = pager.links_on or pager.last > page.page_number
-    page.page_count = max(pager.last, page.page_number + page.has_next_page)
+    pager = document.find(listing.PAGER if page.kind == "listing" else thread.PAGER)
+    page.page_count = last_page(pager, page.page_number)
+    page.has_next_page = page.page_count > page.page_number
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def utc_time(written: str) -> str | None:
     return f"{found[1]}T{found[2]}Z"
 
 
-def time_of_epoch(seconds: int) -> str:
+def time_of_epoch(seconds: float) -> str:
     return utc_text(datetime.fromtimestamp(seconds, UTC))
 
 

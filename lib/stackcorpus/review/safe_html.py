@@ -11,7 +11,7 @@ from markupsafe import Markup
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from stackcorpus.markdown.formulas import FINDERS, may_hold_formula
-from stackcorpus.markdown.tree import EMBEDS, embedded_address
+from stackcorpus.markdown.tree import EMBEDS, body_of, embedded_address
 from stackcorpus.network.mathjax import Delimiters
 
 _TAGS = """
@@ -63,8 +63,7 @@ _IN_A_FONT = re.compile(r'<mi mathvariant="([a-z-]+)">([A-Za-z])</mi>')
 
 
 def safe_html(html: str, site: str, delimiters: Delimiters | None) -> Markup:
-    body = LexborHTMLParser(f"<body>{html}").body
-    assert body is not None
+    body = body_of(LexborHTMLParser(f"<body>{html}"))
     for image in body.css("img"):
         address, name = (escape(image.attributes.get(key) or "") for key in ("src", "alt"))
         tag = "span" if _is_inside(image, "a") else "a"
@@ -110,11 +109,8 @@ def _replace(node: LexborNode, html: str) -> None:
 
 
 def _with_formulas(text: str, delimiters: Delimiters) -> str:
-    pieces, position = [], 0
-    for start, end in FINDERS[delimiters].spans(text):
-        pieces += [escape(text[position:start]), _typeset(text[start:end])]
-        position = end
-    return "".join(pieces) + escape(text[position:])
+    pieces = FINDERS[delimiters].split(text)
+    return "".join(_typeset(piece) if number % 2 else escape(piece) for number, piece in enumerate(pieces))
 
 
 def _typeset(formula: str) -> str:

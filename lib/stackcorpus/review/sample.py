@@ -108,9 +108,8 @@ def _sources(lake: Lake, picks: Sequence[Pick]) -> dict[PostKey, list[Row]]:
     copies = _of_picks(posts, picks).toArrow().to_pylist()
     found = defaultdict(list)
     for copy in sorted(copies, key=lambda copy: copy["snapshot_date"] or "", reverse=True):
-        found[copy["site"], copy["comment_id"] is not None, copy["comment_id"] or copy["post_id"]].append(
-            copy
-        )
+        key = copy["site"], copy["comment_id"] is not None, copy["comment_id"] or copy["post_id"]
+        found[key].append(copy)
     return dict(found)
 
 

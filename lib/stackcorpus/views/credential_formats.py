@@ -32,8 +32,7 @@ class Format(NamedTuple):
 
 def _token(kind: str, cues: str, *patterns: str, rest: str = "[A-Za-z0-9]*") -> Format:
     """`rest` takes in the end of a token that has grown since its pattern was written."""
-    pattern = re.compile(rf"{_START}(?P<secret>(?:{'|'.join(patterns)}){rest})", re.ASCII)
-    return Format(kind, tuple(cues.split()), pattern)
+    return _labelled(kind, cues, rf"{_START}(?P<secret>(?:{'|'.join(patterns)}){rest})")
 
 
 def _labelled(kind: str, cues: str, pattern: str) -> Format:
