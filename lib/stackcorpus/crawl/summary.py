@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from datetime import UTC, datetime
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -19,7 +18,7 @@ from stackcorpus.crawl.meter import by_kind, by_reason, retried_and_billed, time
 from stackcorpus.lake import Lake
 from stackcorpus.lake.locking import is_running
 from stackcorpus.model.crawl_run import CrawlRun
-from stackcorpus.model.posts import utc_text
+from stackcorpus.pages.values import time_of_epoch
 from stackcorpus.progress import counted
 
 _OPEN_THREADS_READ = 20_000
@@ -61,7 +60,7 @@ def crawl_status(lake: Lake) -> list[str]:
     return [
         *lines,
         f"{spent} spent or reserved: {retried_and_billed(retries, billed)}",
-        f"last run: {state}, at {_time(last.written_at)}"
+        f"last run: {state}, at {time_of_epoch(last.written_at)}"
         + (f", {last.rate:.1f} requests/s{time_left(left, last.rate)}" if last.rate else ""),
         *(f"consent: {consent['reference']}" for consent in _consents(entries)),
     ]
@@ -95,15 +94,11 @@ def coverage_line(coverage: Coverage) -> str:
     return "; ".join(notes)
 
 
-def _time(seconds: float) -> str:
-    return utc_text(datetime.fromtimestamp(seconds, UTC))
-
-
 def _consents(entries: list[CrawlRun]) -> list[dict[str, Any]]:
     consents: dict[str, dict[str, Any]] = {}
     for entry in entries:
         if entry.consent:
-            first = {"reference": entry.consent, "recorded_at": _time(entry.written_at), "sites": []}
+            first = {"reference": entry.consent, "recorded_at": time_of_epoch(entry.written_at), "sites": []}
             consent = consents.setdefault(entry.consent, first)
             consent["sites"] = sorted({*consent["sites"], *entry.sites})
     return list(consents.values())

@@ -155,7 +155,7 @@ class Task:
         if row["outcome"] == "failed":
             schedule_retry(row, attempt.retry_after, self._settings)
         else:
-            self._grace = min(max(self._grace, 2 * (time.time() - attempt.sent_at)), self._longest_grace())
+            self._grace = max(self._grace, min(2 * (time.time() - attempt.sent_at), self._settings.timeout))
         attempt.work.record(row)
         rows = [*attempt.further_rows(row), row]
         for each in rows:
@@ -175,9 +175,6 @@ class Task:
         if attempt.work.site in share.new_sites:
             self._adopt(attempt.work.site, row)
         return rows
-
-    def _longest_grace(self) -> float:
-        return longest_round(self._settings) - self._settings.round_seconds
 
     def _adopt(self, site: str, row: Capture) -> None:
         for listed in row.get("listed") or ():

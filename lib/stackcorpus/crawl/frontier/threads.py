@@ -62,9 +62,9 @@ class ThreadWork(Work):
         if row["kind"] == "question":
             weigh_absence(row, None if self.first else self.doubt)
             row["edition"] = row.get("edition") or ((self.first and self.first["edition"]) or 0) + 1
-            self.first, self.parts = _without_body(row), {}
+            self.first, self.parts = row | {"body": None}, {}
         else:
-            self.parts[row["url"]] = _without_body(row)
+            self.parts[row["url"]] = row | {"body": None}
         if self.first and self.first["outcome"] == "ok" and not self._missing_parts(self.first):
             self.verdict = row["verdict"] = self._judge(self.first)
 
@@ -101,7 +101,3 @@ class ThreadWork(Work):
             == post["comments_total"]
             for post in self._expansions(first)
         )
-
-
-def _without_body(row: Capture) -> Capture:
-    return row | {"body": None}

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from stackcorpus.captures import Capture
 from stackcorpus.crawl.frontier.robots import Permission
-from stackcorpus.crawl.frontier.work import Request, Work
+from stackcorpus.crawl.frontier.work import Request, Work, reason_of
 from stackcorpus.crawl.transport.judge import failed, judge
 from stackcorpus.crawl.transport.pacer import Pacer
 from stackcorpus.crawl.transport.transports import Reply, Transport
@@ -75,10 +75,6 @@ class Attempt:
             "attempt": setback.attempts + 1 if setback else 1,
         }
         row = new_row(batch_id) | asked | result
-        if request.kind == "comments" and setback and setback.reason == "empty" and _is_empty(result):
+        if request.kind == "comments" and setback and setback.reason == reason_of(result) == "empty":
             row["outcome"] = "gone"  # Empty twice: the comments were deleted.
         return row
-
-
-def _is_empty(result: Capture) -> bool:
-    return (result.get("problem") or "").startswith("empty:")

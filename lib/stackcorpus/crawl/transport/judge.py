@@ -56,10 +56,6 @@ def stored(body: bytes) -> Capture:
     return {"outcome": "ok", "body": compress_page(body), "sha256": hashlib.sha256(body).hexdigest()}
 
 
-def _is_site_listing(request: Request) -> bool:
-    return request.kind == "listing" and request.page_number == 1 and "/tagged/" not in request.url
-
-
 def _not_served(request: Request, status: int, page: Page | PageError) -> Capture:
     """Any gateway on the way can send these statuses, so only the site's own page is believed."""
     is_own_page = isinstance(page, PageError) and page.reason == "not-found"
@@ -72,7 +68,7 @@ def _missing(request: Request, problem: str) -> Capture:
     if request.kind == "question":
         return {"outcome": "missing", "problem": problem}
     # A site without a listing must not pass for a site without questions.
-    if _is_site_listing(request):
+    if request.kind == "listing" and request.page_number == 1 and "/tagged/" not in request.url:
         return failed("no-listing: the site has no list of questions")
     return _gone(problem)
 
