@@ -9,7 +9,7 @@ from stackcorpus.crawl.crawler import Crawler
 from stackcorpus.crawl.frontier.page_queue import PageFrontier
 from stackcorpus.crawl.frontier.prune import prune
 from stackcorpus.crawl.frontier.queue import Frontier
-from stackcorpus.crawl.meter import Meter, by_kind, by_reason, retried_and_billed
+from stackcorpus.crawl.meter import Meter, by_kind, retried_and_billed
 from stackcorpus.crawl.settings import FetchSettings
 from stackcorpus.crawl.summary import coverage_line
 from stackcorpus.crawl.transport.credentials import Token, find_token
@@ -18,6 +18,7 @@ from stackcorpus.lake import Lake, open_lake
 from stackcorpus.lake.forgotten import brought_back
 from stackcorpus.lake.locking import holding
 from stackcorpus.progress import console, counted
+from stackcorpus.release.summary import by_reason
 from stackcorpus.settings import ALL
 from stackcorpus.tables import RAW_PAGES
 

@@ -26,10 +26,6 @@ def by_kind(counts: Counter[str]) -> str:
     return ", ".join(counted(counts[kind], noun) for kind, noun in _NOUNS.items() if counts[kind]) or "none"
 
 
-def by_reason(counts: Counter[str]) -> str:
-    return ", ".join(f"{number:,} {reason}" for reason, number in sorted(counts.items()) if number)
-
-
 def retried_and_billed(retries: int, billed: int) -> str:
     return f"{retries:,} {'retry' if retries == 1 else 'retries'}, {billed:,} billed"
 

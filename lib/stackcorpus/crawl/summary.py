@@ -14,12 +14,13 @@ from stackcorpus.crawl.frontier import attempt_log
 from stackcorpus.crawl.frontier.coverage import Coverage
 from stackcorpus.crawl.frontier.states import count_threads, thread_states
 from stackcorpus.crawl.frontier.threads import ThreadWork
-from stackcorpus.crawl.meter import by_kind, by_reason, retried_and_billed, time_left
+from stackcorpus.crawl.meter import by_kind, retried_and_billed, time_left
 from stackcorpus.lake import Lake
 from stackcorpus.lake.locking import is_running
 from stackcorpus.model.crawl_run import CrawlRun
 from stackcorpus.pages.values import time_of_epoch
 from stackcorpus.progress import counted
+from stackcorpus.release.summary import by_reason
 
 _OPEN_THREADS_READ = 20_000
 
@@ -47,7 +48,7 @@ def crawl_status(lake: Lake) -> list[str]:
     for site, coverage in sites.items():
         summary = _site_summary(coverage, tallies)
         done, failed = (_total(tallies, site, name, by="kind") for name in ("done", "failed"))
-        reasons = f" ({by_reason(Counter(summary['failed_urls']))})" if failed.total() else ""
+        reasons = f" ({by_reason(summary['failed_urls'])})" if failed.total() else ""
         lines += [
             coverage_line(coverage),
             f"  done: {by_kind(done)}; pending: {by_kind(pending[site])}; failed: {by_kind(failed)}{reasons}",

@@ -128,10 +128,10 @@ def is_parquet(path: str) -> bool:
     return path.endswith(".parquet")
 
 
-def site_of_shard(path: str) -> str | None:
-    """Its folder is `site=HOST`, or for Parquet just `HOST`."""
+def site_of_shard(path: str) -> str:
+    """Its folder is `site=HOST`, or for Parquet just `HOST`. Empty if it has no such folder."""
     found = re.search(r"/site=([^/]+)/|/([^/]+\.[a-z]+)/[^/]+\.parquet$", path)
-    return found[1] or found[2] if found else None
+    return found[1] or found[2] if found else ""
 
 
 def count_shards(shards: Iterable[Shard]) -> dict[str, Any]:
@@ -148,7 +148,7 @@ def count_shards(shards: Iterable[Shard]) -> dict[str, Any]:
 
 def count_collections(shards: Iterable[Shard]) -> dict[str, Any]:
     """For each top folder: its records, bytes and licences, in all and by site."""
-    groups: defaultdict[str, defaultdict[str | None, list[Shard]]] = defaultdict(lambda: defaultdict(list))
+    groups: defaultdict[str, defaultdict[str, list[Shard]]] = defaultdict(lambda: defaultdict(list))
     for shard in shards:
         groups[collection_of(shard["path"])][site_of_shard(shard["path"])].append(shard)
     return {

@@ -9,7 +9,6 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import StructType
 
 from stackcorpus.model.arrow_rows import Row, batches_of, rows_of, with_columns
 from stackcorpus.spark.garbage_collection import collect_rarely
@@ -20,10 +19,7 @@ _PIECE_BYTES = 4 << 20
 
 Transform = Callable[[Iterator[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 RowTransform = Callable[[Iterator[Row]], Iterable[Mapping[str, Any]]]
-
-
-def spark_schema(schema: pa.Schema) -> StructType:
-    return from_arrow_schema(schema)
+spark_schema = from_arrow_schema  # pyspark does not document it, so only this module imports it.
 
 
 @dataclass(frozen=True)

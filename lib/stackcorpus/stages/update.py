@@ -70,11 +70,6 @@ class Batches:
             name: batch for name, batch in self.stored.items() if wanted.get(name) == batch.parser_version
         }
 
-    def are_converted_with(self, settings: ConversionSettings) -> bool:
-        version = _conversion_version(settings)
-        converted = {name for name, batch in self.parsed().items() if batch.converter_version == version}
-        return converted == self.stored.keys() == self.wanted.keys()
-
 
 @dataclass(frozen=True)
 class Redone:
@@ -101,7 +96,10 @@ class Redone:
 def posts_are_current(
     lake: Lake, given: ConversionSettings | None = None, sites: Collection[str] = ()
 ) -> bool:
-    return Batches.of(lake, sites).are_converted_with(chosen_settings(lake, given or ConversionSettings()))
+    batches = Batches.of(lake, sites)
+    version = _conversion_version(chosen_settings(lake, given or ConversionSettings()))
+    converted = {name for name, batch in batches.parsed().items() if batch.converter_version == version}
+    return converted == batches.stored.keys() == batches.wanted.keys()
 
 
 def update_posts(

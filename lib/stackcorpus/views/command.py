@@ -12,6 +12,7 @@ from stackcorpus.release.manifest import (
     Shard,
     as_json,
     count_collections,
+    site_of_shard,
     start_manifest,
 )
 from stackcorpus.release.summary import by_reason
@@ -26,7 +27,7 @@ from stackcorpus.views.maker import Tally
 from stackcorpus.views.placement import placements
 from stackcorpus.views.records import VIEWS
 from stackcorpus.views.settings import ViewsSettings
-from stackcorpus.views.source import open_source, site_of
+from stackcorpus.views.source import open_source
 from stackcorpus.views.tokens import read_tokenizer
 from stackcorpus.views.writing import Job, write_views
 
@@ -36,7 +37,7 @@ def run_views(settings: ViewsSettings) -> Manifest:
     writer = ReleaseWriter(settings, "views")
     benchmarks = read_benchmarks(settings.decontaminate, settings.benchmark_field)
     tokenizer = read_tokenizer(settings.tokenizer) if settings.tokenizer else None
-    sources = [shard for shard in release["shards"] if not site_reason(site_of(shard), settings)]
+    sources = [each for each in release["shards"] if not site_reason(site_of_shard(each["path"]), settings)]
     if not sources:
         raise UsageError("--site, --exclude-site and --meta leave no site of the release. Loosen them.")
 
@@ -79,7 +80,7 @@ def _unread(release: Manifest, settings: ViewsSettings) -> Tally:
     """The threads of the sites that were filtered out, whose shards nobody opened."""
     tally: Tally = Counter()
     for shard in release["shards"]:
-        if reason := site_reason(site_of(shard), settings):
+        if reason := site_reason(site_of_shard(shard["path"]), settings):
             tally.update({("dropped", view, reason): shard["lines"] for view in settings.view})
     return tally
 

@@ -6,7 +6,7 @@ import orjson
 
 from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.model.record import Thread
-from stackcorpus.network.sites import site_of as current_name
+from stackcorpus.network.sites import site_of
 from stackcorpus.release.collection import THREADS
 from stackcorpus.release.folder import manifest_in
 from stackcorpus.release.manifest import Manifest, Shard, site_of_shard
@@ -23,15 +23,11 @@ def open_source(settings: ViewsSettings) -> Manifest:
         raise UsageError(
             f"--out: {settings.out} holds threads, which views never replace. Give a new folder."
         )
-    if absent := set(settings.site) - {current_name(site_of(shard)) for shard in manifest["shards"]}:
+    if absent := set(settings.site) - {site_of(site_of_shard(shard["path"])) for shard in manifest["shards"]}:
         raise UsageError(
             f"--site: the release has no {', '.join(sorted(absent))}. Its README.md lists its sites."
         )
     return manifest
-
-
-def site_of(shard: Shard) -> str:
-    return site_of_shard(shard["path"]) or ""
 
 
 def threads_in(root: Place, shard: Shard) -> Iterator[Thread]:

@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.release.folder import Draft
-from stackcorpus.release.manifest import Shard
+from stackcorpus.release.manifest import Shard, site_of_shard
 from stackcorpus.release.shard_writer import ShardSeries, ShardWriter
 from stackcorpus.release.sharding import task_numbers
 from stackcorpus.spark.boundary import frame_of, map_rows
@@ -28,7 +28,7 @@ from stackcorpus.views.contamination import BenchmarkIndex, Hit
 from stackcorpus.views.maker import Maker, Tally
 from stackcorpus.views.records import VIEWS
 from stackcorpus.views.settings import ViewsSettings
-from stackcorpus.views.source import site_of, threads_in
+from stackcorpus.views.source import threads_in
 from stackcorpus.views.splits import own_split
 from stackcorpus.views.tokens import TokenCounter
 
@@ -91,7 +91,7 @@ def _tools(job: Job) -> tuple[BenchmarkIndex, TokenCounter | None]:
 
 def _stem(source: Shard, view: str, split: str, piece: int) -> str:
     part = source["path"].rpartition("/")[2].partition(".")[0]
-    return f"{view}/{split}/site={site_of(source)}/{part}-{piece:03d}"
+    return f"{view}/{split}/site={site_of_shard(source['path'])}/{part}-{piece:03d}"
 
 
 def _write_source(job: Job, maker: Maker, source: Shard, placements: Iterable[Row]) -> list[Shard]:

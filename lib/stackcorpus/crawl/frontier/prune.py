@@ -21,10 +21,8 @@ def superseded(rows: DataFrame) -> DataFrame:
     )
     is_of_thread = F.col("question_id").isNotNull()
     # Imported lists of comments name no question, so they go by their URL, as listings do.
-    thread = Window.partitionBy("site", F.coalesce(F.col("question_id").cast("string"), "url"))
-    of_generation = Window.partitionBy(
-        "site", F.coalesce(F.col("question_id").cast("string"), "url"), generation()
-    )
+    key = F.coalesce(F.col("question_id").cast("string"), "url")
+    thread, of_generation = Window.partitionBy("site", key), Window.partitionBy("site", key, generation())
     is_tombstone = is_question() & (F.col("outcome") == "gone")
     rows = rows.withColumn("is_whole", F.max(F.col("verdict") == "whole").over(of_generation))
     page = F.when(is_question() & is_fetched() & ~is_tombstone, F.struct("fetched_at", "capture_id"))

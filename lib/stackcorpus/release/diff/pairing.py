@@ -53,7 +53,7 @@ def spans_by_site(spark: SparkSession, root: Place, shards: Sequence[Shard]) -> 
     sizes = {shard["path"]: shard["uncompressed_bytes"] for shard in shards}
     starts = defaultdict(list)
     for path, first in map_shards(spark, shards, first_id, _FIRST_IDS).collect():
-        starts[site_of_shard(path) or ""].append((first, path))
+        starts[site_of_shard(path)].append((first, path))
     return {
         site: [
             Span(first, end, root / path, sizes[path])
