@@ -82,7 +82,7 @@ def test_a_setting_of_the_converter_converts_again_without_parsing(changed, spar
 
 def test_a_new_version_redoes_what_it_must(changed, spark, monkeypatch):
     lake = Lake(spark, str(changed[0] / "lake"))
-    update_posts(lake, TransformSettings())
+    update_posts(lake, TransformSettings(), parse_all=True)  # Drops the replaced page's posts.
     assert update_posts(lake, TransformSettings()).sizes == {}
     posts = lake.read(POSTS).count()
     newer = {CONVERTER: "newer"}

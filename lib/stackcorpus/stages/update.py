@@ -60,9 +60,8 @@ class Batches:
     @property
     def wanted(self) -> dict[str, str]:
         """The parser's version that each batch of input should have."""
-        return dict.fromkeys(self.pages, version_of(PARSER)) | dict.fromkeys(
-            self.dumps, version_of(DUMP_READER)
-        )
+        of_pages = dict.fromkeys(self.pages, version_of(PARSER))
+        return of_pages | dict.fromkeys(self.dumps, version_of(DUMP_READER))
 
     def parsed(self) -> dict[str, Stored]:
         wanted = self.wanted
