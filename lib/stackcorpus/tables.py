@@ -31,13 +31,15 @@ class Table:
     has_deletion_vectors: bool = False  # Deleting a few large rows then marks them, and rewrites no file.
 
     @property
+    def format_properties(self) -> dict[str, str]:
+        """What an upgrade sets. It leaves the statistics, which a table's owner may have changed."""
+        vectors = {"delta.enableDeletionVectors": "true"} if self.has_deletion_vectors else {}
+        return {_FORMAT_PROPERTY: str(FORMAT_VERSION), **vectors}
+
+    @property
     def properties(self) -> dict[str, str]:
-        statistics = {"StatsColumns": ",".join(self.keys)} if self.keys else {"NumIndexedCols": "0"}
-        return {
-            _FORMAT_PROPERTY: str(FORMAT_VERSION),
-            **{f"delta.dataSkipping{name}": value for name, value in statistics.items()},
-            **({"delta.enableDeletionVectors": "true"} if self.has_deletion_vectors else {}),
-        }
+        name, value = ("StatsColumns", ",".join(self.keys)) if self.keys else ("NumIndexedCols", "0")
+        return {**self.format_properties, f"delta.dataSkipping{name}": value}
 
     def stored_format(self, lake: str, stored_properties: Mapping[str, str]) -> int:
         """Refuses a stranger's table, and one that a later stackcorpus wrote."""

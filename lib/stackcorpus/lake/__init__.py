@@ -239,7 +239,7 @@ class Lake:
                 self.spark.sql(
                     f"UPDATE {self.sql_name(table)} SET {values} WHERE site != {renaming['site']}"
                 ).collect()
-            self.set_properties(table, table.properties)
+            self.set_properties(table, table.format_properties)
             self._formats[table.name] = FORMAT_VERSION
 
     def _create(self, table: Table, rows: DataFrame) -> None:
