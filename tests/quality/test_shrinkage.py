@@ -43,6 +43,7 @@ def test_a_site_that_vanishes_blocks_unless_it_is_left_out():
 
 
 def test_only_what_was_forgotten_since_explains_a_loss():
+    assert "to 200 threads (`forget` explains 50)" in failures(sizes(), sizes(questions=(200, 0, 50)))[0]
     assert not failures(sizes(), sizes(answers=(300, 0, 500)))
     assert failures(sizes(answers=(300, 0, 500)), sizes(answers=(100, 0, 500)))
 

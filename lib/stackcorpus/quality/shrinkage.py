@@ -69,10 +69,12 @@ def shrinkage_failures(last: Sizes, now: Sizes, settings: ValidateSettings) -> I
         for kind in POST_KINDS:
             before, after = last[site, kind], now.get((site, kind), SiteSize(site, kind))
             had, has = shippable(before), shippable(after)
-            lost = had - has - max(after.forgotten - before.forgotten, 0)
+            forgotten = max(after.forgotten - before.forgotten, 0)
+            lost = had - has - forgotten
             is_most_of_a_tiny_site = kind == "questions" and lost > had / 2
             if lost > settings.max_shrinkage * had and (lost >= FEWEST_LOST or is_most_of_a_tiny_site):
-                shares[f"from {had:,} to {has:,} {'threads' if kind == 'questions' else kind}"] = lost / had
+                change = f"from {had:,} to {has:,} {'threads' if kind == 'questions' else kind}"
+                shares[f"{change} (`forget` explains {forgotten:,})" if forgotten else change] = lost / had
         if shares:
             yield Failure(
                 "shrinkage",

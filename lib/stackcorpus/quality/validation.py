@@ -116,9 +116,7 @@ class Validation:
                 f"--waive {' '.join(waivable)} ships such posts as they are, and the release says so."
             )
         heading = f"{counted(len(self.failures), 'check')} failed, so the threads cannot ship."
-        return StackcorpusError(
-            "\n".join([heading, *lines, f"Quality page, beside the lists of losses: {page}"])
-        )
+        return StackcorpusError("\n".join([heading, *lines, f"Quality page: {page}"]))
 
 
 def validate(

@@ -35,7 +35,7 @@ def summary_lines(manifest: Manifest, out: str) -> Iterator[str]:
     if gaps := list(crawl_gaps(manifest["sources"]["crawled"])):
         yield f"The crawl is incomplete on {counted(len(gaps), 'site')}. `fetch` goes on with it."
         yield from (f"  {gap}" for gap in gaps[:_MOST_SITES_SHOWN])
-    yield f"Card: {out}/README.md\nQuality page, beside the lists of losses: {out}/quality/index.html"
+    yield f"Card: {out}/README.md\nQuality page: {out}/quality/index.html"
 
 
 def seal_line(root: Place) -> str:

@@ -81,7 +81,7 @@ def _forget(lake: Lake, asked: list[Row], allow_unknown: bool) -> None:
     for request, match in zip(asked, matches, strict=True):
         print(_outcome(request, match))
     if not is_current:
-        print("The counts are from the last build. The requests also cover what has come in since.")
+        print("The counts are from the last build. Posts that have come in since are left out too.")
     print("Earlier releases still have the data. So does the lake, until `clean --erase-forgotten`.")
 
 

@@ -35,7 +35,7 @@ def run_verify(settings: VerifySettings) -> None:
     # A miscounted shard can still be read, and the promises may then name the thread that was changed.
     refuse(root, [fault for fault in faults if not fault.endswith(MISCOUNTED)])
     is_redacted = manifest.get("new", manifest).get("settings", {}).get("redact")  # A delivery has `new`.
-    with step("Checking the promises"):
+    with step("Running the checks"):
         faults = [
             *verifier.check(spark, settings.dir, manifest, settings.expectations),
             *(unredacted(read_records(spark, settings.dir)) if is_redacted else ()),

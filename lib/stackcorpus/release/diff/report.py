@@ -55,11 +55,11 @@ def change_lines(manifest: Manifest) -> Iterator[str]:
     if changes["counters_only"] and not manifest["settings"]["counters"]:
         yield (
             f"Unchanged but for views, scores, reputation or the snapshot date: "
-            f"{counted(changes['counters_only'], 'thread')}. --counters takes those for changes."
+            f"{counted(changes['counters_only'], 'thread')}. Add --counters to count them as changed."
         )
     if (removed := changes["removed"])["removals"]:
         gone = ", ".join(counted(removed[f"{kind}s"], kind) for kind in ("thread", "answer", "comment"))
-        yield f"No longer there: {gone}."
+        yield f"No longer there: {gone}. A removal covers one post and those below it."
 
 
 def delivery_card(manifest: Manifest) -> bytes:
