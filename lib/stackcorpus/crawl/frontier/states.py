@@ -69,7 +69,7 @@ def thread_states(lake: Lake, sites: Sites, refetch_before: float = 0, refreshed
             F.coalesce(F.col("listed_at") >= counted_at, F.lit(False)).alias("is_in_total"),
             asked_at.alias("asked_at"),
             F.col("latest.capture_id").alias("generation"),
-            "gave_up",
+            F.col("gave_up.batch_id").alias("gave_up_in"),
         )
         .where(F.col("state").isNotNull())
     )
@@ -101,7 +101,7 @@ def latest_served(states: DataFrame, sites: Collection[str], number: int) -> dic
 
 def next_to_fetch(states: DataFrame, run_id: str, limit: int) -> DataFrame:
     """Threads that were begun come first, and the rest in an order that mixes the sites."""
-    is_given_up = F.coalesce(F.col("gave_up.batch_id").startswith(run_id), F.lit(False))
+    is_given_up = F.coalesce(F.col("gave_up_in").startswith(run_id), F.lit(False))
     is_open = F.col("state") == "open"
     ordered = states.where(~is_given_up).orderBy(is_open.desc(), F.xxhash64(*THREAD)).limit(limit)
     return ordered.select(
