@@ -112,6 +112,7 @@ def test_a_poorer_dump_is_refused_and_an_older_one_needs_replace(lake, run, tmp_
         assert stored_ids(lake) == rows
 
 
+@pytest.mark.slow
 def test_of_two_captures_the_newer_readable_one_stays(lake, run, tmp_path):
     site = synthetic_site(4)
     a, b, c, d = (f"/questions/{number}" for number in site.threads)
@@ -167,6 +168,7 @@ def test_only_the_sites_own_not_found_page_seen_twice_hides_a_question_and_its_p
     assert sorted(map(tuple, rows)) == sorted([(twice, "gone"), *((url, "ok") for url in urls)])
 
 
+@pytest.mark.slow
 def test_a_quarantine_row_lasts_only_while_its_file_cannot_be_read(lake, run, tmp_path):
     site = synthetic_site(3)
     paths = [f"/questions/{number}" for number in site.threads]

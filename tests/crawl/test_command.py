@@ -70,6 +70,7 @@ def test_a_backlog_is_queued_piece_by_piece_without_counting_each_time(lake, mon
     assert len(counts) == 3  # At the start, before the last piece and at the end; there are five pieces.
 
 
+@pytest.mark.slow
 def test_a_long_run_compacts_its_rounds_as_it_goes(lake, monkeypatch):
     monkeypatch.setattr(crawler, "ROUNDS_BETWEEN_COMPACTIONS", 2)
     monkeypatch.setattr(crawler.Crawler, "_allowance", lambda self: 2)
@@ -80,6 +81,7 @@ def test_a_long_run_compacts_its_rounds_as_it_goes(lake, monkeypatch):
     assert len(assembled(lake)) == 3
 
 
+@pytest.mark.slow
 def test_a_refresh_fetches_what_changed_and_drops_what_is_gone(lake):
     site = synthetic_site(12, long_every=1)
     answered, deleted, broken, *_ = site.threads.values()

@@ -74,6 +74,7 @@ def test_corpus_quality(location, run_locally):
     assert "100.00%  (108 of 108)" in printed
 
 
+@pytest.mark.slow
 def test_rerun_transform_shows_what_changed_since_last_month_and_runs_a_step(location, run_locally, tmp_path):
     lake = shutil.copytree(location, tmp_path / "lake")
     run_forget(ForgetSettings(lake=lake, urls=["https://stackoverflow.com/a/900000102"]))

@@ -93,6 +93,7 @@ def test_a_new_version_redoes_what_it_must(changed, spark, monkeypatch):
     assert lake.read(POSTS).where("body_markdown IS NOT NULL").count() == posts
 
 
+@pytest.mark.slow
 def test_many_small_imports_and_builds_leave_no_pile_of_files(lake, tmp_path, monkeypatch):
     monkeypatch.setattr("stackcorpus.lake._SPARE_FILES", 2)
     site, files = synthetic_site(3, long_every=0), []

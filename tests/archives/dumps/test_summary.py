@@ -41,6 +41,7 @@ def test_a_dump_after_that_of_april_2024_comes_with_the_condition_on_training(tm
     assert bool(summary["training_condition"]) == applies
 
 
+@pytest.mark.slow
 def test_the_manifest_and_the_card_give_the_archive_and_its_terms(spark, tmp_path):
     posts = [question(1, CreationDate="2024-09-30T00:00:00.000", AnswerCount=0, CommentCount=0)]
     archive = write_archive(tmp_path / f"{SITE}.7z", Posts=posts, Users=[user(7)])
