@@ -51,9 +51,8 @@ def now():
     return datetime.now(UTC).isoformat()
 
 
-@pytest.mark.parametrize(
-    "outage", ["not-found", *(pytest.param(o, marks=pytest.mark.slow) for o in ("404", "451"))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("outage", ["not-found", "404", "451"])
 def test_an_outage_that_lasts_two_runs_loses_no_thread(crawled, site, outage):
     start = now()
     with StandIn(Network(site), outage=outage) as server:

@@ -62,7 +62,8 @@ def turn_on_deletion_vectors(lake):
         lake.set_properties(table, {"delta.enableDeletionVectors": "true"})
 
 
-@pytest.mark.parametrize("has_vectors", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("has_vectors", [False, True])
 def test_a_crawl_and_a_dump_are_erased_and_ship_what_they_did(lake, tmp_path, has_vectors):
     site, requests = site_with_regrets()
     stackcorpus("import", "--lake", lake.location, write_dump(site, tmp_path / "dump"))

@@ -49,7 +49,8 @@ def figures(lake):
     return [summary[f"questions_{name}"] for name in ("stated", "found", "missing", "gone")]
 
 
-@pytest.mark.parametrize(("threads", "changed"), [(30, 5), pytest.param(10_000, 200, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize(("threads", "changed"), [(30, 5), (10_000, 200)])
 def test_a_top_up_of_a_dump_gives_what_a_full_fetch_gives(spark, lake, tmp_path, threads, changed):
     site, full = synthetic_site(threads), Lake(spark, str(tmp_path / "full"))
     stackcorpus("import", "--lake", lake.location, write_dump(site, tmp_path))
