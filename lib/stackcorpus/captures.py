@@ -88,7 +88,7 @@ class Capture(TypedDict, total=False):
 
 
 def compress_page(served: bytes) -> bytes:
-    return zstandard.compress(served, 3)
+    return zstandard.compress(served, 2)
 
 
 def page_bytes(body: bytes) -> bytes:

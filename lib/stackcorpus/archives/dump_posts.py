@@ -37,6 +37,7 @@ def dump_posts(raw: DataFrame) -> DataFrame:
         _with_repeats_marked(rows.where(in_threads | F.col("problem").isNotNull()))
         .join(_facts(rows), _POST, "left")
         .join(F.broadcast(_dumps(raw)), "batch_id", "inner")
+        .withColumn("author", F.expr("array_max(filter(authors, author -> author.id = user_id))"))
     )
     columns = _of_any_row() | _of_questions()
     return posts.select(
@@ -88,26 +89,22 @@ def _facts(rows: DataFrame) -> DataFrame:
         F.when(is_event, F.struct(*_EVENT)).alias("event"),
         F.when(_in("PostLinks") & is_sound, F.col("related_id")).alias("original"),
     )
-    gathered = (
+    closure = history.last_event(tables.CLOSED)
+    return (
         parts.unionByName(_authors(rows), allowMissingColumns=True)
         # Grouping before the shuffle as well would only build every list twice.
         .repartition(*_POST)
         .groupBy(*_POST)
         .agg(
-            F.array_min(F.collect_list("itself")).alias("parent"),
-            F.sort_array(F.collect_list("event")).alias("events"),
+            F.min("itself").alias("parent"),
             F.sort_array(F.collect_set("original")).alias("linked_originals"),
             F.collect_list("author").alias("authors"),
+            history.licensed_revision_date().alias("written_date"),
+            closure["detail"].alias("close_number"),
+            closure["originals"].alias("named_originals"),
+            history.in_force_since(tables.LOCKED, tables.UNLOCKED).alias("locked_date"),
+            history.in_force_since(tables.PROTECTED, tables.UNPROTECTED).alias("protected_date"),
         )
-    )
-    closure = history.last_event(tables.CLOSED)
-    return gathered.select(
-        *(*_POST, "parent", "linked_originals", "authors"),
-        history.licensed_revision_date().alias("written_date"),
-        closure["detail"].alias("close_number"),
-        closure["originals"].alias("named_originals"),
-        history.in_force_since(tables.LOCKED, tables.UNLOCKED).alias("locked_date"),
-        history.in_force_since(tables.PROTECTED, tables.UNPROTECTED).alias("protected_date"),
     )
 
 
@@ -123,7 +120,6 @@ def _of_any_row() -> dict[str, Column]:
         .when(kind == "question", F.col("id"))
         .when(kind == "answer", F.col("related_id"))
     )
-    author = F.expr("array_max(filter(authors, author -> author.id = user_id))")
     as_stored = ("site", "batch_id", "snapshot_date", "post_id", "creation_date", "user_id", "last_edit_date")
     return {name: F.col(name) for name in (*as_stored, "erasure")} | {
         "source": F.lit("dump"),
@@ -132,8 +128,8 @@ def _of_any_row() -> dict[str, Column]:
         "problem": F.coalesce("problem", F.when(is_comment, _problem_of_parent())),
         "body": F.coalesce("body", F.lit("")),
         "score": F.when(is_post | is_comment, F.col("score")),
-        "author_name": F.coalesce(author["user_name"], F.nullif(F.col("user_name"), F.lit(""))),
-        "reputation": author["score"],
+        "author_name": F.coalesce("author.user_name", F.nullif(F.col("user_name"), F.lit(""))),
+        "reputation": F.col("author.score"),
         "stated_license": F.col("license"),
         "comment_id": F.when(is_comment, F.col("id")),
         "last_content_edit_date": F.when(is_post, F.col("written_date")),

@@ -30,7 +30,8 @@ def write_file(table: Table, prefix: Path, batches: Iterable[pa.RecordBatch]) ->
     if (first := next(groups, None)) is None:
         return
     path, keys = Path(f"{prefix}-{uuid4().hex}.snappy.parquet"), list(table.keys)
-    with parquet.ParquetWriter(path, table.schema, write_statistics=keys) as writer:
+    # Nearly all the bytes are distinct texts, for which a dictionary would be built only to be dropped.
+    with parquet.ParquetWriter(path, table.schema, use_dictionary=False, write_statistics=keys) as writer:
         for group in chain([first], groups):
             writer.write_table(pa.Table.from_batches(group))
     written = path.stat()

@@ -74,7 +74,7 @@ class PostConverter(InlineRules):
 
     def convert_text(self, text: str) -> str:
         """The same result as for a body that holds nothing but this text."""
-        return self._document(self.process_text(text) if needs_work(text) or "  " in text else text)
+        return self._document(self.process_text(text) if needs_work(text) else text)
 
     def process_tag(self, node: LexborNode, marks: Marks, depth: int, in_code: bool, in_cell: bool) -> str:
         """The node's children as one string. This is the hot loop, and takes one stack frame a level."""
@@ -91,7 +91,7 @@ class PostConverter(InlineRules):
                     piece = self.code_span(piece) if piece.strip() else piece and " "
                 elif piece.isspace() and pieces and pieces[-1][-1] == EDGE:
                     continue
-                elif needs_work(piece) or "  " in piece:
+                elif needs_work(piece):
                     piece = self.process_text(piece)
             elif (tag := child.tag) in self._block_rules:
                 piece = self.process_tag(child, marks, depth, in_code, in_cell or tag in {"td", "th"})
@@ -143,7 +143,7 @@ class PostConverter(InlineRules):
             return draft.masked(text)
         pieces = self.formulas.split(text)
         prose = "x".join(pieces[::2])
-        if needs_work(prose) or "  " in prose:
+        if needs_work(prose):
             # In `$\text{$x$}$`, some renderers pair the dollar signs differently, so keep every blank.
             collapse_blanks = "{$" not in text
             pieces[::2] = [self._prose(part, collapse_blanks) for part in pieces[::2]]
@@ -152,7 +152,7 @@ class PostConverter(InlineRules):
         return FORMULA_EDGE.join(pieces)
 
     def _prose(self, text: str, collapse_blanks: bool) -> str:
-        if not needs_work(text) and "  " not in text:
+        if not needs_work(text):
             return text
         text = draft.masked(text, collapse_blanks=collapse_blanks)
         return draft.with_dollars(text, self.delimiters is Delimiters.DOLLAR) if "$" in text else text

@@ -8,6 +8,8 @@ later step can mistake them for anything else.
 
 import re
 
+from stringzilla import contains, find_first_of
+
 BREAK = "\r"  # A <br>. As white space, it leaves the edges of emphasis and links with the blanks.
 BLANKS = " \n" + BREAK
 FORMULA_EDGE = "\ud904"
@@ -24,10 +26,15 @@ _MAY_BE_MARKUP = re.compile(
     r"[*_~`\[\]<&\\](?<![^\W_]_(?=[^\W_]))(?<!<(?= ))(?<!&(?![#\w]{0,33}(?:;|\Z)))(?<!\\(?=[a-zA-Z0-9]))"
 )
 _BLANK_RUN = re.compile("   *")
-needs_work = re.compile(r"[*_~`\[\]<&\\$\t\f\v]").search
+_NOT_PLAIN = "*_~`[]<&\\$\t\f\v"
 
 # Characters that change their meaning after another: `[` after `!` would start an image, for example.
 CLASHES = {" ": " ", "[": "!", "`": "`", **END_OF}
+
+
+def needs_work(text: str) -> bool:
+    """Whether an author's text may differ from its draft. A regular expression takes ten times as long."""
+    return bool(find_first_of(text, _NOT_PLAIN) >= 0 or contains(text, "  "))
 
 
 def masked(text: str, *, collapse_blanks: bool = True) -> str:

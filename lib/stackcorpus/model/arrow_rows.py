@@ -1,6 +1,7 @@
 """Arrow batches as dicts, and back."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import islice, repeat
 from typing import Any
 
@@ -26,10 +27,7 @@ def batches_of(
 
 def with_columns(batch: pa.RecordBatch, schema: pa.Schema, constants: Mapping[str, Any]) -> pa.RecordBatch:
     own = dict(zip(batch.schema.names, batch.columns, strict=True))
-    columns = [
-        pa.repeat(pa.scalar(constants.get(field.name), field.type), len(batch))
-        if field.name in constants or field.name not in own
-        else own[field.name]
-        for field in schema
-    ]
-    return pa.record_batch(columns, schema)
+    for name, value in constants.items():
+        own[name] = pa.repeat(pa.scalar(value, schema.field(name).type), len(batch))
+    nulls = cache(lambda of_type: pa.nulls(len(batch), of_type))
+    return pa.record_batch([own[f.name] if f.name in own else nulls(f.type) for f in schema], schema)

@@ -5,6 +5,8 @@ A post cannot contain these marks, because its `<` is escaped. Where a mark is m
 
 import re
 
+from stringzilla import find, rfind
+
 _ANSWER_FORM = b'<form id="post-form"'
 _VOTES = b'<div class="votecell post-layout--left">'
 _SCORE_START = b'<div class="js-vote-count '
@@ -17,14 +19,14 @@ _LONGEST_VOTES = 8000
 
 def without_controls(column: bytes) -> bytes:
     kept, at = [], 0
-    while (start := column.find(_VOTES, at)) >= 0:
+    while (start := find(column, _VOTES, at)) >= 0:
         # Of the cell beside a post, only the score stays.
-        following = column.find(_CELL_END, start, start + _LONGEST_VOTES)
+        following = find(column, _CELL_END, start, start + _LONGEST_VOTES)
         end = column.rfind(b"<", start, max(following, start))
-        score = _SCORE.match(column, column.find(_SCORE_START, start, end), end)
+        score = _SCORE.match(column, find(column, _SCORE_START, start, end), end)
         if not score or score.start() <= start or column[end:following] not in _CELL_STARTS:
             break
-        if column.find(_NEXT_POST, start, end) >= 0:  # This post's own cell is missing.
+        if find(column, _NEXT_POST, start, end) >= 0:  # This post's own cell is missing.
             break
         kept += [column[at:start], score[0]]
         at = end
@@ -32,6 +34,6 @@ def without_controls(column: bytes) -> bytes:
 
 
 def _without_answer_form(rest: bytes) -> bytes:
-    start = rest.rfind(_ANSWER_FORM)
-    end = rest.find(b"</form>", start) if start >= 0 else -1
+    start = rfind(rest, _ANSWER_FORM)
+    end = find(rest, b"</form>", start) if start >= 0 else -1
     return rest[:start] + rest[end:].removeprefix(b"</form>") if end >= 0 else rest

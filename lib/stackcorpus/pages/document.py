@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+from stringzilla import contains, find  # Four times as fast as the methods of `bytes`.
 
 from stackcorpus.network.nesting import nests_deeper_than
 from stackcorpus.pages.controls import without_controls
@@ -31,6 +32,7 @@ _AS_LITERAL = re.compile(
 _SERVER_TIME = re.compile(rb'"serverTime":\s*([0-9]{10})\b')
 _LAST_TAGS = re.compile(rb"</(?:html|body|footer)\s*>", re.IGNORECASE)
 _END_MARK = "end-of-input"
+_ONE_NAME = re.compile(r"[.#][\w-]+")  # A selector of one class or id.
 
 
 class Document:
@@ -45,9 +47,9 @@ class Document:
             raise PageError("altered", "the page was saved as Python's str() of its bytes; write the bytes")
 
         # Menus, the sidebar and the footer are a third of a page, so they are never parsed.
-        self._start = max(self._utf8.find(_CONTENT_START), 0)
-        self._end = self._utf8.find(_CONTENT_END, self._start) if self._start else -1
-        if self._end < 0 or any(self._utf8.rfind(mark, self._end) >= 0 for mark in _FACTS_IN_SIDEBAR):
+        self._start = max(find(self._utf8, _CONTENT_START), 0)
+        self._end = find(self._utf8, _CONTENT_END, self._start) if self._start else -1
+        if self._end < 0 or any(contains(self._utf8, mark, self._end) for mark in _FACTS_IN_SIDEBAR):
             self._start, self._end = 0, len(self._utf8)
         self._content = without_controls(self._utf8[self._start : self._end]) if self._start else self._utf8
         self.mentions_mathjax = self.mentions(b"MathJax")
@@ -65,25 +67,26 @@ class Document:
 
     @cached_property
     def head(self) -> LexborHTMLParser:
-        end = self._utf8.find(b"</head>", 0, self._start)
+        end = find(self._utf8, b"</head>", 0, self._start)
         return _parse(self._utf8[: end if end >= 0 else self._start]) if self._start else self.tree
 
     def mentions(self, word: bytes) -> bool:
-        """Several times quicker than a selector that finds nothing."""
-        return self._content.rfind(word) >= 0  # Twice as fast as `in`.
+        """Many times quicker than a selector that finds nothing."""
+        return bool(contains(self._content, word))
 
     def between(self, start: bytes, end: bytes) -> Iterator[str]:
         """What stands between each `start` and the next `end`, without parsing."""
         last = 0
-        while (first := self._content.find(start, last)) >= 0 and (
-            last := self._content.find(end, first)
+        while (first := find(self._content, start, last)) >= 0 and (
+            last := find(self._content, end, first)
         ) >= 0:
             yield self._content[first:last].decode(errors="replace")
 
     def find(self, selector: str) -> LexborNode | None:
         """A part of the page's frame. Each is looked for once, since a miss walks the whole tree."""
         if selector not in self._found:
-            self._found[selector] = self.tree.css_first(selector)
+            is_absent = _ONE_NAME.fullmatch(selector) and not self.mentions(selector[1:].encode())
+            self._found[selector] = None if is_absent else self.tree.css_first(selector)
         return self._found[selector]
 
     @property

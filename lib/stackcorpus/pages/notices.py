@@ -77,7 +77,8 @@ class _Notice:
 
 def read_status(document: Document, page: Page, question: Post) -> None:
     """Must run before the bodies are read, which takes the notices out."""
-    notices = [_read(node, page.site) for node in document.tree.css(_NOTICE) if _is_about_question(node)]
+    nodes = document.tree.css(_NOTICE) if any(map(document.mentions, (b"<aside", b"question-status"))) else []
+    notices = [_read(node, page.site) for node in nodes if _is_about_question(node)]
     suffix = _take_suffix(document, question, has_closure=bool(_of_kind(notices, "closed", "duplicate")))
     protections, locks = _of_kind(notices, "protected"), _of_kind(notices, "locked", "merged")
     question.is_protected, question.protected_date = bool(protections), _date_of_action(protections)

@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -13,6 +12,7 @@ from typing import Any
 import jsonschema_rs
 import orjson
 import pyarrow as pa
+from isal.isal_zlib import crc32
 
 from stackcorpus.model.shapes import json_schema
 from stackcorpus.network.licenses import LICENSES
@@ -111,7 +111,7 @@ def read_shard(
         for line in lines:
             reading.lines += 1
             reading.size += len(line)
-            reading.checksum = zlib.crc32(line, reading.checksum)
+            reading.checksum = crc32(line, reading.checksum)
             row = next(rows, None) if rows else None
             try:
                 record = orjson.loads(line)

@@ -3,7 +3,6 @@
 import gzip
 import io
 import re
-import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any, Self, cast
 
 import pyarrow as pa
 import zstandard
+from isal.isal_zlib import crc32
 
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.json_lines import with_line_ends_escaped
@@ -67,7 +67,7 @@ class ShardSeries:
             self._begin_shard()
         self._stream.write(line)
         self._size += len(line)
-        self._checksum = zlib.crc32(line, self._checksum)
+        self._checksum = crc32(line, self._checksum)
 
     def _begin_shard(self) -> None:
         self._path, self._parquet = _paths(self._stem(len(self.shards)), self._settings)

@@ -68,9 +68,9 @@ def _with_captures(posts: DataFrame, raw_pages: DataFrame) -> DataFrame:
 
 def _sightings(posts: DataFrame) -> DataFrame:
     own_id = F.coalesce(-F.col("comment_id"), "post_id")
-    return posts.where(
-        F.col("problem").isNull() & F.col("question_id").isNotNull() & F.col("post_id").isNotNull()
-    ).select(
+    is_placed = F.col("problem").isNull() & F.col("question_id").isNotNull() & F.col("post_id").isNotNull()
+    moves_with_its_answer = F.col("comment_id").isNotNull() & (F.col("post_id") != F.col("question_id"))
+    return posts.where(is_placed & ~moves_with_its_answer).select(
         *("site", "question_id", "capture_id", "snapshot_date"),
         *(own_id.alias("id"), F.xxhash64("site", own_id).alias("key")),
     )

@@ -1,4 +1,4 @@
-"""What a post's rows in PostHistory say about it. `events` is their array, oldest first."""
+"""What a post's rows in PostHistory say about it, as aggregates over its values of `event`."""
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
@@ -22,20 +22,19 @@ def _listed(types: tuple[int, ...]) -> str:
     return f"({', '.join(map(str, types))})"
 
 
-_IS_WRITING = (
-    f"(e.type_id = {BODY_WRITTEN} OR e.type_id IN {_listed(EDITS)} AND NOT e.user_id <=> {COMMUNITY_BOT})"
-)
-_IS_ROLLBACK = f"e.type_id IN {_listed(ROLLBACKS)}"
-_RESTORED = "translate(e.detail, 'ABCDEF', 'abcdef')"  # `lower` spends a second on loading Unicode's tables.
+_IS_EDIT = f"event.type_id IN {_listed(EDITS)} AND NOT event.user_id <=> {COMMUNITY_BOT}"
+_IS_WRITING = f"(event.type_id = {BODY_WRITTEN} OR {_IS_EDIT})"
+_IS_ROLLBACK = f"event.type_id IN {_listed(ROLLBACKS)}"
+_RESTORED = "translate(event.detail, 'ABCDEF', 'abcdef')"  # `lower` takes a second to load Unicode's tables.
 # Replays the history, noting after each revision when the text then standing was written.
 _REPLAYED = f"""
     try_element_at(aggregate(
-        events,
+        sort_array(collect_list(event)),
         CAST(array() AS ARRAY<STRUCT<revision: STRING, written: STRING>>),
-        (seen, e) -> array_append(seen, named_struct('revision', e.revision, 'written', CASE
-            WHEN {_IS_WRITING} THEN e.creation_date
+        (seen, event) -> array_append(seen, named_struct('revision', event.revision, 'written', CASE
+            WHEN {_IS_WRITING} THEN event.creation_date
             WHEN {_IS_ROLLBACK} THEN coalesce(
-                try_element_at(filter(seen, s -> s.revision = {_RESTORED}), -1).written, e.creation_date)
+                try_element_at(filter(seen, s -> s.revision = {_RESTORED}), -1).written, event.creation_date)
             ELSE try_element_at(seen, -1).written END))
     ), -1).written
 """
@@ -43,12 +42,12 @@ _REPLAYED = f"""
 
 def licensed_revision_date() -> Column:
     """Tag edits and the Community bot's change no licence, and a rollback restores its revision's."""
-    last_writing = f"try_element_at(filter(events, e -> {_IS_WRITING}), -1).creation_date"
-    return F.expr(f"IF(exists(events, e -> {_IS_ROLLBACK}), {_REPLAYED}, {last_writing})")
+    last_writing = f"max(IF({_IS_WRITING}, event.creation_date, NULL))"
+    return F.expr(f"IF(bool_or({_IS_ROLLBACK}), {_REPLAYED}, {last_writing})")
 
 
 def last_event(*types: int) -> Column:
-    return F.expr(f"try_element_at(filter(events, e -> e.type_id IN {_listed(types)}), -1)")
+    return F.expr(f"max(IF(event.type_id IN {_listed(types)}, event, NULL))")
 
 
 def in_force_since(begins: int, ends: int) -> Column:

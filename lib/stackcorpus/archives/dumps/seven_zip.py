@@ -5,7 +5,6 @@ are decoded here.
 """
 
 import io
-import zlib
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
@@ -14,6 +13,7 @@ from typing import Any, BinaryIO
 import indexed_bzip2
 import py7zr
 import pyarrow as pa
+from isal.isal_zlib import crc32
 from py7zr.properties import CompressionMethod
 
 from stackcorpus.archives.dumps import lzma2
@@ -72,7 +72,7 @@ def _split(chunks: Iterator[bytes], members: list[Member]) -> Iterator[Chunk]:
             if not rest and not (rest := next(filter(None, chunks), b"")):
                 raise EOFError
             data, rest = rest[:left], rest[left:]
-            left, crc = left - len(data), zlib.crc32(data, crc)
+            left, crc = left - len(data), crc32(data, crc)
             if not left and member.crc not in (None, crc):
                 raise py7zr.exceptions.CrcError(crc, member.crc, member.name)
             yield member.name, data
