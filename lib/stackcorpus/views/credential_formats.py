@@ -28,11 +28,13 @@ class Format(NamedTuple):
     kind: str
     cues: tuple[str, ...]  # Every match holds one, so a text without any is not searched.
     pattern: re.Pattern[str]  # Its group `secret` is what gets replaced.
+    is_token: bool = False  # Then its cue is a part of the secret itself.
 
 
 def _token(kind: str, cues: str, *patterns: str, rest: str = "[A-Za-z0-9]*") -> Format:
     """`rest` takes in the end of a token that has grown since its pattern was written."""
-    return _labelled(kind, cues, rf"{_START}(?P<secret>(?:{'|'.join(patterns)}){rest})")
+    pattern = rf"{_START}(?P<secret>(?:{'|'.join(patterns)}){rest})"
+    return _labelled(kind, cues, pattern)._replace(is_token=True)
 
 
 def _labelled(kind: str, cues: str, pattern: str) -> Format:

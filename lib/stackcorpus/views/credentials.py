@@ -15,7 +15,12 @@ _MADE_UP = re.compile(
 )
 # Pieces of the keys that vendors print in their manuals: Azure's storage and Cosmos emulators, GitHub's.
 _DOCUMENTED = ("Eby8vdM02xNOcqFl", "C2y6yDjf5/R+ob0N", "16C7e42F292c6912", "1B4a2e77838347a7")
-_CUES = tuple(dict.fromkeys(cue for known in (*FORMATS, PRIVATE_KEY) for cue in known.cues))
+_FORMATS = (*FORMATS, PRIVATE_KEY)
+_TOKEN_CUES = {cue for known in _FORMATS if known.is_token for cue in known.cues}
+_LABELS = {cue for known in _FORMATS for cue in known.cues} - _TOKEN_CUES
+_SECRET_CHARACTERS = (string.ascii_letters + string.digits + "_+/.\\-").encode()
+_AS_ONES = bytes(code in _SECRET_CHARACTERS for code in range(256))
+_LONG_RUN = re.compile(b"\1" * SHORTEST_SECRET + b"\1*")
 
 
 def placeholder(kind: str) -> str:
@@ -26,13 +31,22 @@ def placeholder(kind: str) -> str:
 def find_secrets(text: str) -> dict[str, str]:
     """Each credential in a text, and its kind."""
     text = text.replace("\\_", "_")  # Outside code, Markdown may escape a token's underscores.
-    cues = set(filter(text.__contains__, _CUES))
+    cues = _cues_in(text)
     found = dict.fromkeys(seed_phrases(text), WALLET_SEED)
-    for known in (*FORMATS, PRIVATE_KEY) if cues else ():
+    for known in _FORMATS if cues else ():
         for match in () if cues.isdisjoint(known.cues) else known.pattern.finditer(text):
             if any(cue in match[0] for cue in known.cues) and _is_real(known.kind, match["secret"]):
                 found.setdefault(match["secret"], known.kind)
     return found
+
+
+def _cues_in(text: str) -> set[str]:
+    """Every secret is a long run of characters. Those runs are a small part of a text, and often none."""
+    data = text.encode(errors="replace")
+    runs = b" ".join([data[run.start() : run.end()] for run in _LONG_RUN.finditer(data.translate(_AS_ONES))])
+    if not runs:
+        return set()
+    return {*filter(runs.decode().__contains__, _TOKEN_CUES), *filter(text.__contains__, _LABELS)}
 
 
 def _is_real(kind: str, secret: str) -> bool:

@@ -1,7 +1,6 @@
 """Which threads and posts go into the views. Each check names its reason, or gives None."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Callable
 
 from stackcorpus.model.record import Contribution, Thread
 from stackcorpus.release.filters import date_reason, filter_reason
@@ -11,7 +10,6 @@ from stackcorpus.views.settings import Recipe
 
 ANSWER_BOT = -2
 
-Reply = TypeVar("Reply", bound=Contribution)
 Check = Callable[[str, Contribution, Recipe], str | None]  # It gets "answers" or "comments", and the post.
 
 
@@ -53,14 +51,13 @@ def drop_posts(thread: Thread, recipe: Recipe, check: Check) -> list[tuple[str, 
     """Take answers and comments out of the thread, and give the kind and the reason of each."""
     dropped = []
 
-    def kept(kind: str, posts: list[Reply]) -> Iterator[Reply]:
-        for post in posts:
-            if reason := check(kind, post, recipe):
-                dropped.append((kind, reason))
-            else:
-                yield post
+    def is_kept(kind: str, post: Contribution) -> bool:
+        if reason := check(kind, post, recipe):
+            dropped.append((kind, reason))
+        return not reason
 
-    thread["answers"] = list(kept("answers", thread["answers"]))
+    thread["answers"] = [answer for answer in thread["answers"] if is_kept("answers", answer)]
     for post in (thread, *thread["answers"]):
-        post["comments"] = list(kept("comments", post["comments"]))
+        if post["comments"]:
+            post["comments"] = [comment for comment in post["comments"] if is_kept("comments", comment)]
     return dropped

@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from rensa import RMinHash
 
 from stackcorpus.model.record import Thread
+from stackcorpus.views.splits import SPLITS
 from stackcorpus.views.words import words_of
 
 NEAR_COPY = "near-copy"
@@ -39,9 +40,11 @@ def near_copies(questions: DataFrame) -> DataFrame:
     comparisons and not a million.
     """
     bands = (F.xxhash64(F.lit(band), _piece("signature", band, _HASHES_IN_A_BAND)) for band in range(_BANDS))
-    oldest_first = Window.partitionBy("band").orderBy("age")
+    oldest_first = Window.partitionBy("band").orderBy("age").rowsBetween(Window.unboundedPreceding, 0)
+    # A number is sorted and compared faster than a name, and there is a row for each band.
+    split = F.array_position(F.lit(list(SPLITS)), F.col("place")).cast("byte").alias("place")
     candidates = (
-        questions.select("age", "place", F.explode(F.array(*bands)).alias("band"))
+        questions.select("age", split, F.explode(F.array(*bands)).alias("band"))
         .select(
             "age",
             "place",

@@ -8,8 +8,8 @@ from stackcorpus.markdown.formulas import FormulaFinder, may_hold_formula
 from stackcorpus.network.mathjax import Delimiters, delimiters_of
 
 HIDDEN = "\0"  # The converter never writes it.
-LABEL = r"\[(?P<label>(?:\\.|[^\[\]\\]|\[[^\[\]]*+\])*+)\]"
-TARGET = r"\((?P<target>(?:\\.|[^()\\]|\([^()]*+\))*+)\)"
+LABEL = r"\[(?P<label>(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+)\]"
+TARGET = r"\((?P<target>(?:[^()\\]++|\\.|\([^()]*+\))*+)\)"
 
 _CODE_SPAN = re.compile(r"`(?<![\\`]`)(`*+)[^\n]{1,5000}?(?<!`)`\1(?!`)")
 _PARAGRAPH = re.compile(r"[^\n]++(?:\n[^\n]++)*+")
@@ -58,5 +58,7 @@ def edit_prose(
         matches = (found for found in pattern.finditer(text) if HIDDEN not in found[0])
         return [(*found.span(), new) for found in matches if (new := replace(found)) != found[0]]
 
-    changes = edits(markdown) and edits(prose_of(markdown, site))  # Most texts need no look at their code.
+    changes = edits(markdown)
+    if changes and (prose := prose_of(markdown, site)) != markdown:  # Most texts need no look at their code.
+        changes = edits(prose)
     return spliced(markdown, changes), len(changes)

@@ -157,7 +157,7 @@ def texts_of(record: Mapping[str, Any]) -> list[str]:
 
 
 def _id(thread: Thread, *answers: Answer) -> str:
-    return "/".join(map(str, [thread["site"], thread["question_id"], *(a["answer_id"] for a in answers)]))
+    return "/".join([f"{thread['site']}/{thread['question_id']}", *[str(a["answer_id"]) for a in answers]])
 
 
 def _question(thread: Thread) -> str:

@@ -13,7 +13,7 @@ _GAP_CHARACTERS = "\t\r\n ,\"'.)0123456789"
 _GAPS = bytes.maketrans(_GAP_CHARACTERS.encode(), b" " * len(_GAP_CHARACTERS))
 _TOKEN = re.compile(rf"[a-z]+|[^a-z{_GAP_CHARACTERS}]")
 # Among any 12 words in a row, 10 stand wholly between gaps. The outer two may touch a backtick or a bracket.
-_TEN_IN_A_ROW = b"\1" * 10
+_IN_A_ROW = 10
 
 
 @cache
@@ -25,8 +25,10 @@ def _english() -> tuple[Mnemonic, frozenset[bytes]]:
 def seed_phrases(text: str) -> Iterator[str]:
     """Each as it is spelt in the text, from its first word to its last."""
     mnemonic, known = _english()
-    if _TEN_IN_A_ROW not in bytes(map(known.__contains__, text.encode().translate(_GAPS).split())):
-        return
+    pieces = text.encode().translate(_GAPS).split()
+    for step in (2, 1):  # Looking up every second piece rules out most texts.
+        if b"\1" * (_IN_A_ROW // step) not in bytes(map(known.__contains__, pieces[::step])):
+            return
     for is_known, group in groupby(_TOKEN.finditer(text), lambda token: token[0].encode() in known):
         run = list(group) if is_known else []
         words = [token[0] for token in run]
