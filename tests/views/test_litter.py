@@ -34,6 +34,9 @@ LITTER = [
         "[a](https://www.google.de/url?sa=t&q=&url=https%3A%2F%2Fa.example%2Fb%29%20%3Cc%3E&usg=A)",
         "[a](https://a.example/b%29%20%3Cc%3E)",
     ),
+    ("redirect", "Buy [the book](https://amzn.to/a1B2).", "Buy the book."),
+    ("redirect", "[a](http://engine.adzerk.net/r?e=x&url=http%3A%2F%2Fa.example)", "[a](http://a.example)"),
+    ("tracking-parameter", "[a](https://a.example/?ref=ad7)", "[a](https://a.example/)"),
     (
         "tracking-parameter",
         "<https://a.example/?utm_source=x&id=3&fbclid=y#b>",

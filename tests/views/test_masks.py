@@ -42,7 +42,7 @@ def test_an_email_address_gets_a_stand_in(around):
 def test_an_email_address_in_a_link_or_spelt_out():
     link = "https://example.com/?to={}&a=1"
     assert masked(link.format(MAIL.replace("@", "%40"))) == link.format("person1%40example.com")
-    for at, dot in ((" [at] ", " [dot] "), ("(at)", "."), (" at ", " dot ")):
+    for at, dot in ((" [at] ", " [dot] "), (" \\[at\\] ", "."), ("(at)", "."), (" at ", " dot ")):
         assert masked(f"Mail {OTHER_MAIL.replace('.', dot).replace('@', at)}!") == "Mail person1@example.com!"
 
 
@@ -70,6 +70,8 @@ def test_small_numbers_are_an_address_only_where_the_thread_says_so():
         "ssh -p 22 deploy@shell.berkeley.edu; scp a deploy@shell.berkeley.edu:/tmp; pi@raspberrypi.local",
         "npm@6.14.10 ctx@Context.Name icon@2x.png y = x@self.net w@x.dot(b) getty@tty1.service",
         "you@gmail.com your-username@gmail.com anna@example.org anna@mydomain.com aes128-gcm@openssh.com",
+        "usuario@gmail.com max.mustermann@gmail.com anna@ejemplo.com 57.77.7.77:80",
+        f"Message-ID: <4b${OTHER_MAIL}>\nReferences: <{MAIL}>",
         "10.0.0.1 192.168.1.20 172.17.0.2 127.0.0.1 169.254.0.7 100.64.5.177 255.255.255.0 224.0.0.251",
         "8.8.8.8 8.8.4.4:53 1.1.1.1 208.67.222.222 2001:4860:4860::8888 ping 1.2.3.4 123.45.67.89",
         "base-4.12.0.1 Oracle 11.2.0.3 version 45.12.3.7 Chrome/120.0.0.1 9.0.597.84 1.3.6.1.4.1.311",

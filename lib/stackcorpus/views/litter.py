@@ -33,13 +33,15 @@ _EDITOR_TEXTS = (
 )
 _EARLY_TEXTS = ("alt text", "link text")  # Authors write these too, so they count only before an address.
 _PLACEHOLDER = re.compile(
-    rf"(?P<linked>\[(?=!))?(?P<image>!)?\[(?:{'|'.join(_EDITOR_TEXTS + _EARLY_TEXTS)})\]"
+    rf"(?=[\[!\\])(?:(?P<linked>\[(?=!))?(?P<image>!)?\[(?:{'|'.join(_EDITOR_TEXTS + _EARLY_TEXTS)})\]"
     rf"{TARGET}(?(linked)\]\((?P=target)\))"
     # Where the author lost the address, the site shows the editor's words and nothing else.
-    rf"|(?:\\?\[?!)?\\?\[(?:{'|'.join(_EDITOR_TEXTS)})\\?\](?:\\?\]?\\?\[\d+\\?\])*+(?!\()",
+    rf"|(?:\\?\[?!)?\\?\[(?:{'|'.join(_EDITOR_TEXTS)})\\?\](?:\\?\]?\\?\[\d+\\?\])*+(?!\())",
     re.IGNORECASE,
 )
-_URL = re.compile(r"https?://(?:[^\s()<>\[\]]|\([^\s()<>]*+\))+(?<![.,;:!?*\\])")
+_URL = re.compile(r"https?://(?:[.,;:!?*\\]*+(?:[^\s()<>\[\].,;:!?*\\]++|\([^\s()<>]*+\)))++")
+# Only a request would tell where an affiliate's short link leads, so its label stays alone.
+_SHORT_AFFILIATE_LINK = re.compile(rf"(?<!!){LABEL}\(https?://amzn\.to/\w+\)")
 _CANNED = re.compile(
     r"(?:possible duplicate(?: of|:)|does this answer your question\?|possível duplicata de"
     r"|posible duplicado de"
@@ -74,9 +76,15 @@ class _Edit(NamedTuple):
 
 _EDITS = (
     _Edit("duplicate-banner", ("duplicate", "already has a"), _BANNER, lambda _: ""),
-    _Edit("placeholder-text", _EDITOR_TEXTS + _EARLY_TEXTS, _PLACEHOLDER, _without_placeholder),
+    _Edit(
+        "placeholder-text",
+        ("description here", " text]", "ção d", "ción d", "сюда", "画像の説明"),
+        _PLACEHOLDER,
+        _without_placeholder,
+    ),
     _Edit("redirect", ("/amzn/", "=http"), _URL, lambda url: without_redirect(url[0])),
-    _Edit("tracking-parameter", ("?",), _URL, lambda url: without_tracking(url[0])),
+    _Edit("redirect", ("amzn.to/",), _SHORT_AFFILIATE_LINK, lambda link: link["label"]),
+    _Edit("tracking-parameter", ("=",), _URL, lambda url: without_tracking(url[0])),
 )
 
 
@@ -88,8 +96,10 @@ def remove_litter(thread: Thread, rules: Collection[str]) -> Counter[str]:
     """Change the bodies in place, and count the changes by rule."""
     removed: Counter[str] = Counter()
     for _, post in posts_of_thread(thread):
+        if "[" not in post["body_markdown"] and "://" not in post["body_markdown"]:
+            continue
         lower = post["body_markdown"].lower()
-        for rule, cues, pattern, replace in _EDITS if "[" in lower or "://" in lower else ():
+        for rule, cues, pattern, replace in _EDITS:
             if rule in rules and any(map(lower.__contains__, cues)):
                 post["body_markdown"], times = edit_prose(
                     post["body_markdown"], thread["site"], pattern, replace

@@ -34,25 +34,29 @@ _SPELT_OUT = re.compile(
     r"(?: ?\\?[(\[]dot\\?[)\]] ?| dot |\.)([a-z]{2,24})\b",
     re.ASCII | re.IGNORECASE,
 )
+_BRACKETED_AT = (re.compile(r"\((?:at|AT)\)"), re.compile(r"\[(?:at|AT)\\?\]"))
+_MESSAGE_ID = re.compile(
+    r"(?i)\b(?:message-?id|in-reply-to|references|content-id)\W{1,5}(?:\S+ +)?<\S*\Z|\bcid:\Z"
+)
 _LOGIN_BEFORE = re.compile(
     r"(?://[^\s/]*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +-\S+(?: +[^\s-]\S*)?)* +|@)\Z"
 )
 _LOGIN_AFTER = re.compile(r":[\w~/<.]|/\w|\(|\.\w|'s password| ~\]")
 _PLACEHOLDER_WORDS = (
     "my your you ur me some an the to from new old other user name first last email mail e address account"
-    " id one body"
-    " words value sender recipient receiver test tester testing demo fake dummy foo bar abc def xyz admin"
-    " front"
-    " john jane doe alice bob no do not reply"
+    " id one body words value sender recipient receiver test tester testing demo fake dummy foo bar abc def"
+    " xyz admin front john jane doe alice bob no do not reply"
+    " usuario nombre nome correo prueba teste fulano meu seu mi tu utilisateur nom prenom toto benutzer"
 )
+_EXAMPLE = "example|sample|ejemplo|exemplo|exemple|esempio|beispiel"
 _MADE_UP_NAME = re.compile(
-    r"git|[a-z]|(.)\1+|.*(?:example|sample).*"
+    rf"git|[a-z]|(.)\1+|.*(?:{_EXAMPLE}|\bmuster(?:mann|frau)?\b).*"
     rf"|(?:(?:{_PLACEHOLDER_WORDS.replace(' ', '|')})[._-]?){{1,4}}\d?"
 )
 _MADE_UP_HOST = re.compile(
-    r"(?:.*\.)?(?:example|(?:my|your|some|other)-?(?:domain|site|company|host|server|e?mail|app)|domain"
-    r"|company"
-    r"|host|server|site|test(?:ing)?|foo|bar|abc|xyz|somewhere|something|[a-z]|xxx.*|x+)\.[a-z.]{2,7}"
+    rf"(?:.*\.)?(?:{_EXAMPLE}|(?:my|your|some|other)-?(?:domain|site|company|host|server|e?mail|app)"
+    r"|domain|dominio|domaine|company|empresa|host|server|site"
+    r"|test(?:ing|e)?|foo|bar|abc|xyz|somewhere|something|[a-z]|xxx.*|x+)\.[a-z.]{2,7}"
     r"|openssh\.com|libssh\.org|lysator\.liu\.se"  # SSH names its ciphers like addresses.
     r"|(?:self|\dx|service)\..*"  # Python's matrix product, and files such as icon@2x.png.
 )
@@ -67,9 +71,11 @@ def email_addresses(text: str) -> Iterator[Address]:
     for at in _AT.finditer(text) if "@" in text or "%40" in text else ():
         before = _line_before(text, at.start())
         if (name := _NAME.search(before)) and (value := _real_email(name[1], at[1])):
-            is_login = _LOGIN_BEFORE.search(before[: name.start(1)]) or _LOGIN_AFTER.match(text, at.end())
-            yield Address(at.start() - len(name[1]), at.end(), EMAIL, value, not is_login)
-    has_cue = any(cue in text for cue in ("at]", "at)", "AT]", "AT)", " dot com", " DOT "))
+            before = before[: name.start(1)]
+            is_login = _LOGIN_BEFORE.search(before) or _LOGIN_AFTER.match(text, at.end())
+            is_certain = not (is_login or _MESSAGE_ID.search(before))
+            yield Address(at.start() - len(name[1]), at.end(), EMAIL, value, is_certain)
+    has_cue = " dot com" in text or " DOT " in text or any(at.search(text) for at in _BRACKETED_AT)
     for found in _SPELT_OUT.finditer(text) if has_cue else ():
         if value := _real_email(found[1], f"{found[2]}.{found[3]}"):
             yield Address(*found.span(), EMAIL, value, True)
@@ -136,7 +142,9 @@ def _public(spelling: str, text: str, end: int) -> str | None:
         is_made_up = spelling.endswith("::")
     else:
         # This covers 1.2.3.4 and 123.45.67.89, and the resolvers 8.8.8.8 and 1.1.1.1 with them.
-        is_made_up = spelling.endswith(".0") or all(map(_MADE_UP_NUMBER.fullmatch, spelling.split(".")))
+        numbers = spelling.split(".")
+        repeats_a_digit = len(set("".join(numbers[1:]))) == 1
+        is_made_up = numbers[-1] == "0" or repeats_a_digit or all(map(_MADE_UP_NUMBER.fullmatch, numbers))
     return None if is_made_up or _names_a_network(spelling, text, end) else str(address)
 
 

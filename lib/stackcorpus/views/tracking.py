@@ -8,7 +8,7 @@ _AMAZON_AFFILIATE = re.compile(
 )
 _REDIRECT = re.compile(
     r"https?://(?:[\w-]+\.)*(?:google\.[a-z.]{2,6}/url|facebook\.com/l\.php|youtube\.com/redirect"
-    r"|stackexchange\.com/ads/ct/\d+"
+    r"|stackexchange\.com/ads/ct/\d+|adzerk\.net/r"
     r"|safelinks\.protection\.outlook\.com/|(?:linksynergy|redirectingat|skimresources|viglink"
     r"|awin1)\.com/[\w./-]*)"
     r"\?(?:[^#]*?&)??(?:url|q|u|murl|ued)=(https?(?::|%3A)[^&#]+).*",
@@ -34,6 +34,10 @@ _TRACKERS_ON_HOST = [
     (re.compile(rf"https?://(?:[\w-]+\.)*(?:{host})/"), re.compile(f"{_ANYWHERE}|{names}"))
     for host, names in _ON_HOST.items()
 ]
+_HOME_PAGE = (
+    re.compile(r"https?://[^/?]+/?\?"),
+    re.compile(f"{_ANYWHERE}|ref"),
+)  # There it picks no content.
 _ESCAPES = re.compile(r"\\|amp;")  # Markdown's, in a label that repeats its address, and HTML's.
 _MOST_REDIRECTS = 3
 _PARTS = re.compile(r"([^?#]*)\?([^#]*)(.*)")
@@ -53,7 +57,7 @@ def without_redirect(url: str) -> str:
 def without_tracking(url: str) -> str:
     if not (parts := _PARTS.fullmatch(url)):
         return url
-    tracker = next((names for host, names in _TRACKERS_ON_HOST if host.match(url)), _TRACKER)
+    tracker = next((names for start, names in (*_TRACKERS_ON_HOST, _HOME_PAGE) if start.match(url)), _TRACKER)
     pairs = parts[2].split("&")
     kept = [pair for pair in pairs if not tracker.fullmatch(_ESCAPES.sub("", pair.partition("=")[0]).lower())]
     return url if kept == pairs else parts[1] + ("?" if kept else "") + "&".join(kept) + parts[3]
