@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from stackcorpus.views.courtesies import trimmed
-from stackcorpus.views.replies import ReplyJudge, body_reason
+from stackcorpus.views.links import body_reason
+from stackcorpus.views.replies import ReplyJudge
 from stackcorpus.views.rules import RULES
 from support.views import PASSAGE, SITE, answer, comment, thread
 
@@ -48,6 +49,13 @@ def reason(body, rules=RULES, site=SITE, **fields):
         (f"Thanks to Kim for this. {TEXT}", "forum-talk"),
         (f"{TEXT} If anyone knows more, say so.", "forum-talk"),
         ("Which shell do you use?", "asks-back"),
+        (f"{TEXT}\n\n**Edit.**\n\nIt does not.", "edit-note"),
+        (f"{TEXT}\n\nEdit to better explain it: no.", "edit-note"),
+        (f"{TEXT * 5} Kim is correct. {TEXT * 5}", "leans-on-thread"),
+        (f"As answered above: {TEXT}", "leans-on-thread"),
+        (f"{TEXT} The OP wants that.", "leans-on-thread"),
+        (f"A couple of others: {TEXT}", "leans-on-thread"),
+        (f"{TEXT} Upvote this answer to say yes.", "forum-talk"),
     ],
 )
 def test_what_does_not_stand_alone(body, expected):
@@ -59,6 +67,10 @@ def test_what_does_not_stand_alone(body, expected):
     "body",
     [
         "Yes.",
+        "The cache is the same on both machines, as they share [one folder](https://example.com/).",
+        f"{TEXT} {TEXT} It is in [this answer](https://example.com/a/7).",
+        'Leave out "thanks", as you did in your original post.',
+        f"{TEXT * 4} Why would it be otherwise?",
         f"{PASSAGE}, says [the manual](https://example.com/).",
         f"Use `ls -l`; see {LINK}.",
         f"By {LINK}, $x^2 = 2$.",
@@ -71,7 +83,8 @@ def test_what_does_not_stand_alone(body, expected):
         "As respostas do servidor ficam no cache.",
         "Het staat op de eerste regel.",
         "Ответ сервера хранится в кэше.",
-        "設定ファイルを編集して、シェルを再起動してください。詳しくは https://example.com/ にあります。",
+        "設定ファイルを編集して、シェルを再起動してください。" * 2
+        + "詳しくは https://example.com/ にあります。",
     ],
 )
 def test_what_stands_alone_in_any_language(body):
@@ -81,6 +94,32 @@ def test_what_stands_alone_in_any_language(body):
 @pytest.mark.parametrize("body", ["Done, and live now.", f"I have merged the tags. {TEXT}"])
 def test_a_status_report_on_a_meta_site(body):
     assert (reason(body, site=f"meta.{SITE}"), reason(body)) == ("status-report", None)
+
+
+@pytest.mark.parametrize(
+    ("body", "if_accepted", "otherwise"),
+    [
+        (f"It is slow. Read {LINK}, which says how {PASSAGE}.", "link-only", "link-only"),
+        (f"It is slow. {PASSAGE}:\n\n- [A manual](https://example.com/)", "link-only", "link-only"),
+        (f"{TEXT} See [the manual](https://example.com/).", None, "link-only"),
+        (f"{TEXT} {TEXT} See [the manual](https://example.com/).", None, None),
+        (f"See [the manual](https://example.com/). {TEXT} {TEXT}", "link-only", "link-only"),
+        (f"See [the manual](https://example.com/). {TEXT} {TEXT} {TEXT}", None, None),
+        (f"See the tag [bash](https://{SITE}/questions/tagged/bash).", None, None),
+    ],
+)
+def test_a_sentence_that_points_away_does_not_count(body, if_accepted, otherwise):
+    assert (reason(body, accepted=True), reason(body)) == (if_accepted, otherwise)
+
+
+@pytest.mark.parametrize("words", ["Accept your own answer.", "Ask the OP in a comment."])
+def test_answers_and_comments_are_the_subject_of_a_meta_site(words):
+    body = f"{TEXT} {words}"
+    assert (reason(body, site=f"meta.{SITE}"), reason(body)) == (None, "leans-on-thread")
+
+
+def test_a_deed_beside_an_explanation_is_no_status_report():
+    assert reason(f"{TEXT} {TEXT} I have merged the tags.", site=f"meta.{SITE}") is None
 
 
 def test_the_askers_own_answer():
@@ -95,7 +134,8 @@ def test_the_askers_own_answer():
         (f"Like this:\n\n{IMAGE}", "rests-on-image"),
         ('<img src="https://i.sstatic.net/a.png" width="20">', "rests-on-image"),
         (f"{PASSAGE} {PASSAGE} {IMAGE} {IMAGE}", "rests-on-image"),
-        (f"{PASSAGE} {PASSAGE} {IMAGE}", None),
+        (f"{PASSAGE} {PASSAGE} {IMAGE}", "rests-on-image"),
+        (f"{PASSAGE} {PASSAGE} {PASSAGE} {IMAGE}", None),
         (f"```\nplot(x)\n```\n\n{IMAGE}", None),
     ],
 )
@@ -109,6 +149,7 @@ def test_a_question_may_have_an_image_beside_enough_words(body, expected):
         ("Hi Kim,\n\n", ""),
         ("Welcome to the site! Great question. ", ""),
         ("", " Hope this helps :)"),
+        ("Thanks for the report! ", "\n\nThank you for raising it here."),
         ("", "\n\nI hope that answers your question. Good luck!"),
         ("Hello! ", "\n\nCheers,\n\nKim"),
     ],

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from stackcorpus.views.prose import HIDDEN, prose_of
-from stackcorpus.views.words import words_of
+from stackcorpus.views.words import has_fewer_words
 
 # On a site about a language, "Hello!" may be the answer. So nothing is trimmed if little would be left.
 _FEWEST_WORDS_LEFT = 8
@@ -17,8 +17,7 @@ _GREETING = re.compile(
     rf"|welcome(?: (?:to|on) {_REST}{{1,40}}(?:\.SE)?)?[!.]"
     r"|(?:(?:this|that)(?: is|'s) an? |what an? )?(?:very |really )?"
     r"(?:good|great|nice|excellent|interesting) question(?:[!.;]|,| [-–—])"
-    rf"|(?:thanks|thank you)(?: for (?:asking|(?:the|your|this) (?:\w+ )?question"
-    rf"|(?:post|rais|report|br|point)\w+ing){_REST}{{0,50}})?[!.]"
+    rf"|(?:thanks|thank you)(?: for {_REST}{{1,60}})?[!.]"
     rf")[!.]*{_SMILEY}\s+(?!(?:is|means|and|or|but)\b)",
     re.IGNORECASE,
 )
@@ -30,12 +29,13 @@ _SIGN_OFF = re.compile(
     r"|(?:have fun and )?(?:good|best of) luck(?: with [\w ]{1,30})?"
     rf"|(?:please )?(?:let me know|feel free to (?:ask|comment|reach out|contact)){_REST}{{0,90}}"
     rf"|if you (?:have|need) (?:any )?(?:more|other|further){_REST}{{0,60}}(?:let me know|ask){_REST}{{0,20}}"
-    r"|welcome to the (?:community|site)"
+    r"|welcome to the (?:community|site)|does (?:this|that) help\?"
+    rf"|(?:(?:and|big|many) )?(?:thanks|thank you) for {_REST}{{1,120}}"
     rf"|(?:cheers|(?:best |kind )?regards|(?:many )?thanks|thank you)(?:,?\s+{_NAME})?"
     rf") ?[.!,]*{_SMILEY}[.!]?\Z",
     re.IGNORECASE,
 )
-_SIGN_OFF_CUES = "hope hth enjoy fun happy luck know free ask welcome cheers regards thank"
+_SIGN_OFF_CUES = "hope help hth enjoy fun happy luck know free ask welcome cheers regards thank"
 _LONGEST_SIGN_OFF = 160
 
 
@@ -78,4 +78,4 @@ def _start_of_sign_off(body: str, site: str) -> int | None:
 
 
 def _can_stand(text: str) -> bool:
-    return "```" in text or len(words_of(text[:400])) >= _FEWEST_WORDS_LEFT
+    return "```" in text or not has_fewer_words(text, _FEWEST_WORDS_LEFT)

@@ -10,9 +10,10 @@ from stackcorpus.views.answers import Candidates, Pair
 from stackcorpus.views.contamination import BenchmarkIndex, Hit
 from stackcorpus.views.courtesies import trimmed
 from stackcorpus.views.filters import document_reason, drop_posts, reply_reason, thread_reason
+from stackcorpus.views.links import body_reason
 from stackcorpus.views.litter import remove_litter
 from stackcorpus.views.masks import mask_thread
-from stackcorpus.views.replies import ReplyJudge, body_reason
+from stackcorpus.views.replies import ReplyJudge
 from stackcorpus.views.settings import Recipe
 from stackcorpus.views.splits import SPLITS
 from stackcorpus.views.tokens import TokenCounter
@@ -83,10 +84,11 @@ class Maker:
             for post in (thread, *thread["answers"]):
                 post["comments"] = []
         # Litter goes first: a redirect can hide an address, and a post can be empty without its litter.
-        self._count(("edits",), remove_litter(thread, self._recipe.rules))
+        self._count(("edits",), litter := remove_litter(thread, self._recipe.rules))
         self.tally.update(("posts", *each) for each in drop_posts(thread, self._recipe, reply_reason))
-        self._count(("masks",), mask_thread(thread, self._recipe.rules))
-        return thread_reason(thread, self._recipe)  # Without its litter, it may spell a control token.
+        self._count(("masks",), masks := mask_thread(thread, self._recipe.rules))
+        # Once it is changed, it may spell a control token.
+        return thread_reason(thread, self._recipe) if litter or masks else None
 
     def _document(self, thread: Thread) -> Outcome:
         if reason := document_reason("questions", thread, self._recipe):
@@ -101,13 +103,9 @@ class Maker:
     def _candidates(self, thread: Thread, judge: ReplyJudge) -> Candidates | str:
         if not thread["answers"]:
             return "answers-filtered"
+        if reason := judge.question_reason():
+            return reason
         rules, site = self._recipe.rules, thread["site"]
-        # A model that is taught to answer what it was not shown learns to make things up.
-        if (
-            "question-rests-on-image" in rules
-            and body_reason(thread["body_markdown"], site) == "rests-on-image"
-        ):
-            return "question-rests-on-image"
         trims: Counter[str] = Counter()
         replies = [answer.copy() for answer in thread["answers"]]
         for reply in replies:

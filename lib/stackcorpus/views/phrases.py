@@ -9,16 +9,30 @@ SAYS = (
     r"(?:said|says|mention(?:s|ed)|point(?:s|ed)(?: out)?|not(?:es|ed)|suggest(?:s|ed)|explain(?:s|ed)"
     r"|stat(?:es|ed)|wrote|answered|commented|indicated|proposed|found)"
 )
+_LONGEST_PHRASE = 60  # Characters.
 
 
 class Phrases:
-    """Each pattern follows its cue words, and runs only on a text with one of them, which is far faster."""
+    """A pattern follows its cue words, and runs only around those that a text has, which is far faster."""
 
     def __init__(self, *patterns: tuple[str, str]) -> None:
         self._patterns = [(frozenset(cues.split()), re.compile(pattern)) for cues, pattern in patterns]
+        self._cues = frozenset(cue for cues, _ in self._patterns for cue in cues)
 
     def are_in(self, text: str, words: set[str]) -> bool:
-        return any(not cues.isdisjoint(words) and pattern.search(text) for cues, pattern in self._patterns)
+        if not (found := words & self._cues):
+            return False
+        return any(
+            pattern.search(text, *_span_around(found & cues, text))
+            for cues, pattern in self._patterns
+            if not found.isdisjoint(cues)
+        )
+
+
+def _span_around(cues: set[str], text: str) -> tuple[int, int]:
+    if (first := min(map(text.find, cues))) < 0:  # The text spells one with capitals or ligatures.
+        return 0, len(text)
+    return max(0, first - _LONGEST_PHRASE), max(map(text.rfind, cues)) + _LONGEST_PHRASE
 
 
 _EDIT_WORDS = (
@@ -28,52 +42,60 @@ EDIT_NOTES = Phrases(
     (
         f"{_EDIT_WORDS} edit1 edit2 update1 update2 追",
         rf"(?:\A|\n|[.!?)] )[ >#*_(\[\\-]*(?:<su[bp]>)?(?:\w+ )?(?:{_EDIT_WORDS.replace(' ', '|')}|追記)"
-        r"(?:[ #*_]*\d{0,2}[ *_]*(?:[:：\n)]|\Z|\\?\]|[-–—][ -]|\.\s)"
+        r"(?:[ #*_]*\d{0,2}[ *_]*(?:[:：\n)]|\Z|\\?\]|[-–—][ -]|\.[\s*])"
         r"|[ ,(]+(?:as of |on |in )?(?:\w+ )?\d[^\n:]{0,24}[:*\n)]"
-        r"| (?:to (?:add|answer|clarify|reflect)|after|based on|in (?:response|light))\b)",
+        r"| (?:to (?:add|answer|better|clarify|reflect)|after|based on|in (?:response|light))\b)",
     ),
     (
         "answer post",
-        r"(?:original|old|initial) (?:answer|post)\b|(?:edited|updated) (?:my|this) (?:answer|post)",
+        r"(?:original|initial|my old) answer\b|(?:edited|updated) (?:my|this) (?:answer|post)",
+    ),
+)
+
+# On a meta site answers, comments and askers are the subject, so there these words alone show nothing.
+THREAD_WORDS = Phrases(
+    (
+        "answer answers",
+        r"\b(?:other|accepted|previous|existing|earlier|prior|current|top|(?:up)?voted|selected"
+        r"|your|these|those|both|excellent|alternative) (?:[\w-]+ )?answers?\b"
+        r"|answers? (?:here|by|from|given|provided|posted|already|so far)|(?:good|several|many) answers",
+    ),
+    (
+        "comment comments",
+        r"\b(?:in|from|per|see|to|on|by|of) (?:the|a|my|his|her|their|other|one|some|this) comments?\b"
+        r"|comments? (?:by|from|under|section)\b|\bin comments|according \w+ comment"
+        r"|\b(?:to|can['’]?t|cannot|please|for a|as a|or a|than a|leave a) comment\b(?! out)",
+    ),
+    (
+        "op asker questioner poster",
+        r"\b(?:the op\b(?![ -](?:amp|code))|op(?:['’]s| asked| wants)|the asker|questioner|original poster)",
     ),
 )
 
 LEANING = Phrases(
     (
-        "answer answers",
-        r"\b(?:(?:an)?other|accepted|previous|above|existing|earlier|prior|current|top|(?:up)?voted|selected"
-        r"|his|her|their|your|these|those|both|excellent|great|alternative) (?:[\w-]+ )?answers?\b",
+        "answer answers comment comments",
+        r"\b(?:answer|comment)s? (?:above|below)|\babove (?:answer|comment)"
+        r"|\bthe (?:other|top) (?:\w+ )?answers?\b"
+        rf"|(?:{SAYS} in|\bas in|\bper|\bsee) (?:(?:the|a|his|her|their) )?comments?\b"
+        r"|\b(?:your comments?|my comment)\b|(?:left|made|posted) a comment",
     ),
-    (
-        "answer answers",
-        r"answers? (?:above|below|here|by|from|given|provided|posted|already|so far|to this \[)",
-    ),
-    ("answer answers", r"(?:good|several|many) answers|\bmy answer (?:to|on|in|here)|th(?:is|at) answer\b"),
     (
         "answer answers reply response comment comments post suggestion suggestions",
-        r"['’](?:(?<!\bit.)(?<!that.)(?<!here.)(?<!let.)s|(?<=s.)(?<!yes.)) (?:\w+ )?"
+        r"['’](?:(?<!\bit.)(?<!that.)(?<!here.)(?<!let.)(?<!user.)s|(?<=s.)(?<!yes.)) (?!blog)(?:\w+ )?"
         r"(?:answers?|reply|response|comments?|post|suggestions?)\b",
     ),
-    (
-        "comment comments",
-        r"\b(?:in|from|per|see|to|on|by|of) (?:the|a|my|his|her|their|other|one|some|this) comments?\b"
-        r"|comments? (?:above|below|by|from|under|section)\b|\bin comments|(?:your|my|see) comments?\b"
-        r"|according \w+ comment|(?:left|made|posted) a comment",
-    ),
     ("commented commenter commenters", r"\bcommenters?\b|\b(?:as|you|i|has|have) commented\b(?! out)"),
-    ("others someone", rf"\b(?:others|someone(?: else)?) (?:ha(?:ve|s) )?(?:already )?{SAYS}"),
-    ("already said", rf"(?<!you )already (?:been )?{SAYS}|s been said|\bas you said"),
+    ("others someone", rf"\b(?:others|someone else) (?:ha(?:ve|s) )?(?:already )?(?:{SAYS}|note|say)"),
+    ("already said", rf"\bas (?:\w+ )?already (?:been )?{SAYS}|s been said|\bas you said"),
     (
         "pointed mentioned suggested noted stated",
         r"\bas (?:\w+ )?(?:point|mention|suggest|not|stat)ed (?:out )?by",
     ),
     (
         "above",
-        r"\b(?:none|all) of the above|\b(?:solutions|posts?|suggestions) above|\babove (?:solutions|posts?)",
-    ),
-    (
-        "op asker questioner poster",
-        r"\b(?:the op\b(?![ -](?:amp|code))|op(?:['’]s| asked| wants)|the asker|questioner|original poster)",
+        r"\b(?:none|all) of the above|\b(?:solutions|posts?|suggestions) above|\babove (?:solutions|posts?)"
+        r"|answered above",
     ),
     (
         "thread chat",
@@ -85,43 +107,49 @@ LEANING = Phrases(
 # Somebody is named as the source of a remark. Unlike the others, these read the text with its capitals.
 NAMED_REMARK = Phrases(
     (
-        "said mentioned suggested pointed reminded noted answered commented",
-        r"\b(?:[Aa]s|[Ll]ike|[Ww]hat) [A-Z][a-z]+ (?:has |already )?"
-        r"(?:said|(?:mention|suggest|point|remind|not|answer|comment)ed)\b",
+        "said notes mentioned suggested pointed reminded noted answered commented",
+        r"\b(?:[Aa]s|[Ll]ike|[Ww]hat) [A-Z][a-z]\w* (?:has |already )?"
+        r"(?:said|notes|(?:mention|suggest|point|remind|not|answer|comment)ed)\b",
     ),
-    ("right", r"\b(?!That|This|Which|It|He|She|What)[A-Z][a-z]+ is right\b"),
+    ("right correct", r"\b(?!That|This|Which|It|He|She|What)[A-Z][a-z]+ is (?:right|correct)[.,]"),
     ("agree disagree", r"agree with [@A-Z]"),
 )
-DEED = re.compile(r"\bi(?:['’]ve| have) (?:just |now )?\w+ed\b")
-MISSING_IMAGE = re.compile(r"(?:image|picture|screenshot|photo) (?:below|above)")
-# A link's label, or the words before it, when the author sends the reader there for the answer.
-POINTER = re.compile(r"\[(?:here|link|this[^\]]{0,12})\]\(|\bhere(?: is|['’]s) an? |\bhere:", re.IGNORECASE)
+DEEDS = Phrases(("ve have ll going", r"\bi(?:(?:['’]ve| have) (?:just |now )?\w+ed|['’]ll|['’]m going)\b"))
+_MISSING_IMAGE = re.compile(r"(?:image|picture|screenshot|photo) (?:below|above)")
+# A link's label, and the words around a link, when the author sends the reader there.
+POINTER = re.compile(r"\W*(?:here|link|this)\b", re.IGNORECASE)
+POINTING_WORDS = frozenset(
+    {"here", "see", "look", "check", "read", "refer", "find", "found", "follow", "visit", "details", "more"}
+)
 
 # How an answer begins that only adds to those before it.
 ADDITION = re.compile(
     r"\W*(?:also|another|additionally|alternatively|in addition|one more|to add|just to add|adding to"
-    r"|further to|(?:you|one|we) (?:can|could|may|might|should) also"
+    r"|further to|see also|a (?:couple|few) (?:of )?(?:others|more)|just an add\w+"
+    r"|(?:you|one|we) (?:(?:can|could|may|might|should) )?also"
     r"|(?:here|there)(?:'s| is) (?:also|another|one more)"
     r"|i(?:'d| would| just)? (?:\w+ ){0,2}(?:to add|also)|(?:i \w+ )?one more)\b"
 )
 
 FORUM_TALK = Phrases(
-    ("thanks thank thx", r"\bthanks(?! to (?:the|its|their|this|an?) )|\b(?:thank|thx)\b"),
-    ("credit kudos congrats congratulations", r"\b(?:credit|kudos) (?:goes )?to\b|\bcongrat"),
-    ("agree disagree second 1", r"\A\W*(?:\+1\b|(?:\w+,? )?i (?:\w+ )?(?:agree|disagree|second)\b)"),
+    ("thanks thank thx", r"\b(?<![\"“'])(?:thanks(?! to (?:the|its|their|this|an?) )|thank\b|thx\b)"),
     (
-        "vote upvote downvote voting upvoted downvoted",
-        r"\b(?:please|my|me|i|i'm|users to) (?:\w+ )?(?:(?:up|down)-?vote"
-        r"|vote (?:up|down|in|for|on)|voting to)"
-        r"|vote (?:for |on |up |down )?this (?:if|post)|\bupvote if|(?:\A|[.!] |\n)voting to close",
+        "credit kudos congrats congratulations",
+        r"(?:\A|[.!] |\n)(?:all )?(?:credit|kudos) (?:goes )?to\b|\bcongrat",
+    ),
+    ("1", r"\A\W*\+1\b"),
+    (
+        "vote upvote downvote downvotes voting",
+        r"\b(?:please|users to) (?:\w+ )?(?:up|down)?-?vote|\bupvote if|(?:\A|[.!] |\n|i'm )voting to close"
+        r"|vote (?:for |on |up |down )?this (?:if|post|answer|up)|downvotes here",
     ),
     ("accept mark", r"\b(?:accept|mark) (?:this|my|it as) (?:\w+ ){0,3}(?:answer|accepted|solved)"),
-    ("comment", r"\b(?:to|can['’]?t|cannot|please|for a|as a|or a|than a|leave a) comment\b(?! out)"),
+    ("comment", r"too long (?:to|for a) comment"),
     ("edit add", r"\bedit this (?:post|list)|feel free to (?:edit|add)|please (?:edit|add) (?:this|to)"),
     (
         "anyone someone somebody anybody",
         r"\b(?:if|maybe|perhaps|hope|hopefully|appreciate) (?:any|some)(?:one|body)(?: else)? "
-        r"(?:knows|can|could|has (?:a|any|more) |with|from|more|chim)",
+        r"(?:knows|has (?:a|any|more) |with|more|chim)",
     ),
     (
         "solution answer myself",
@@ -129,10 +157,14 @@ FORUM_TALK = Phrases(
     ),
     (
         "correct advise confirm confirmation",
-        r"\bcorrect me\b|please advise|any(?:one|body) (?:can )?confirm|confirmation would",
+        r"please correct me|please advise|any(?:one|body) (?:can )?confirm|confirmation would",
     ),
     (
         "question post",
         r"\b(?:please|could you|can you) (?:\w+ )?(?:edit|update|clarify) (?:your|the) (?:question|post)",
     ),
 )
+
+
+def speaks_of_an_image(prose: str) -> bool:
+    return (" below" in prose or " above" in prose) and _MISSING_IMAGE.search(prose) is not None

@@ -8,61 +8,35 @@ from stackcorpus.model.record import Answer, Thread
 from stackcorpus.network.sites import is_meta
 from stackcorpus.network.urls import target_of
 from stackcorpus.release.collection import posts_of_thread
+from stackcorpus.views.discussions import Debate, collects_entries
+from stackcorpus.views.links import has_image, is_link_only, rests_on_image, with_links_marked, without_marks
 from stackcorpus.views.phrases import (
     ADDITION,
-    DEED,
+    DEEDS,
     EDIT_NOTES,
     FORUM_TALK,
     LEANING,
-    MISSING_IMAGE,
     NAMED_REMARK,
-    POINTER,
     SAYS,
+    THREAD_WORDS,
+    speaks_of_an_image,
 )
-from stackcorpus.views.prose import HIDDEN, LABEL, TARGET, prose_of
-from stackcorpus.views.words import words_of
+from stackcorpus.views.prose import HIDDEN, prose_of
+from stackcorpus.views.words import has_fewer_words, words_of
 
 WORDS_ON_META = 10
-WORDS_BESIDE_LINKS = 20
-WORDS_BESIDE_A_POINTER = 70
-WORDS_FOR_AN_IMAGE = 40  # In a question. An answer with an image is never a reply.
+WORDS_BESIDE_A_DEED = 40
+WORDS_BESIDE_A_QUESTION = 100  # In a longer answer, a last question is a figure of speech or an afterthought.
 
-_IMAGE = re.compile(rf"!{LABEL}{TARGET}|<img\s[^<>]*+>")
-_LINK = re.compile(rf"{LABEL}{TARGET}|<https?://\S+|https?://\S+")
 _URL = re.compile(r"https?://[^\s()<>\[\]]+")
-_IMAGE_HOST = re.compile(r"://(?:i\.stack\.imgur\.com|i\.sstatic\.net|(?:i\.)?imgur\.com)/")
 _CHAT_MESSAGE = re.compile(r"://chat\.[a-z.]+/transcript/")
-_QUOTE = re.compile(r"^>.*", re.MULTILINE)
+_QUOTE = re.compile(r">(?<![^\n]>).*")
 _OPENING_QUOTE = re.compile(r"(?:>(?!!).*\n?)+")
 _MENTION = re.compile(r"@(?<![\w/]@)\w{2,}+(?![\w-]*/)")
 _FIRST_NAME = re.compile(r"[^\W_]{3,}")
-_AS_A_NAME = (
-    r"(?<=[a-z,] )(?=[A-Z])(?i:NAME)\b"
-    rf"|\b(?i:NAME)(?: [A-Z]\w*)?(?:['’]s| (?:has |already )?{SAYS})\b"
+_AS_A_NAME = re.compile(
+    rf"(?<=[a-z,] )[A-Z][^\W_]*+|\b[^\W_]++(?=(?: [A-Z]\w*)?(?:['’]s| (?:has |already )?{SAYS})\b)"
 )
-
-
-def body_reason(body: str, site: str) -> str | None:
-    """Why a question's body says too little by itself."""
-    if "://" not in body:
-        return None
-    prose, images = _IMAGE.subn(" ", prose_of(body, site))
-    if images:
-        words = len(words_of(_IMAGE.sub(" ", body)))
-        return "rests-on-image" if words < WORDS_FOR_AN_IMAGE * images and "```" not in body else None
-    return "link-only" if _is_link_only(prose) else None
-
-
-def _is_link_only(prose: str) -> bool:
-    rest, links = _LINK.subn(" ", prose)
-    if not (links and _has_fewer_words(rest, WORDS_BESIDE_A_POINTER)):
-        return False
-    return _has_fewer_words(rest, WORDS_BESIDE_LINKS) or POINTER.search(prose) is not None
-
-
-def _has_fewer_words(prose: str, least: int) -> bool:
-    """Code and formulas always count as saying enough."""
-    return HIDDEN not in prose and len(words_of(prose[: 30 * least])) < least
 
 
 class ReplyJudge:
@@ -70,6 +44,8 @@ class ReplyJudge:
 
     def __init__(self, thread: Thread, rules: Collection[str]) -> None:
         self._thread, self._rules = thread, rules
+        self._debate = Debate(thread) if is_meta(thread["site"]) else None
+        self._collects_entries = collects_entries(thread)
         self._post_ids = {thread["question_id"], *(answer["answer_id"] for answer in thread["answers"])}
         self._first_answered = min((answer["creation_date"] for answer in thread["answers"]), default="")
         # People call each other by the first word of their names.
@@ -80,30 +56,38 @@ class ReplyJudge:
     def _asked(self) -> set[str]:
         return set(words_of(f"{self._thread['title']} {self._thread['body_markdown']}"))
 
+    def question_reason(self) -> str | None:
+        """Why no answer at all can be a reply."""
+        if "not-a-question" in self._rules and self._collects_entries:
+            return "not-a-question"
+        # A model that is taught to answer what it was not shown learns to make things up.
+        is_unseen = rests_on_image(self._thread["body_markdown"], self._thread["site"])
+        return "question-rests-on-image" if is_unseen and "question-rests-on-image" in self._rules else None
+
     def reason(self, answer: Answer) -> str | None:
         """The first rule that the answer breaks."""
         return next((rule for rule in self._broken_rules(answer) if rule in self._rules), None)
 
     def _broken_rules(self, answer: Answer) -> Iterator[str]:
-        prose = prose_of(answer["body_markdown"], self._thread["site"])
-        has_links = "://" in prose
-        if has_links and (_IMAGE.search(prose) or _IMAGE_HOST.search(prose)):
-            yield "rests-on-image"
-        elif has_links and _is_link_only(prose):
-            yield "link-only"
-        elif MISSING_IMAGE.search(prose):
-            yield "rests-on-image"
         asker = self._thread["attribution"]
         if answer["attribution"] == asker and any(asker.values()):
             yield "by-asker"
+        if self._debate and self._debate.is_side_remark(answer):
+            yield "side-remark"
+        prose = prose_of(answer["body_markdown"], self._thread["site"])
+        has_links, marked = "://" in prose, with_links_marked(prose)
+        if (has_links and has_image(prose)) or speaks_of_an_image(prose):
+            yield "rests-on-image"
+        elif is_link_only(marked, answer["is_accepted"]):
+            yield "link-only"
         # Only the author's own words count: no quotation, and no link's address.
-        own = _QUOTE.sub("", prose) if ">" in prose else prose
-        own = _LINK.sub(lambda link: link["label"] or "", own) if has_links else own
+        own = without_marks(_QUOTE.sub("", marked))
         lower, words = own.lower(), set(words_of(own))
         if "~~" in own or EDIT_NOTES.are_in(lower, words):
             yield "edit-note"
         if (
             LEANING.are_in(lower, words)
+            or (not self._debate and THREAD_WORDS.are_in(lower, words))
             or _MENTION.search(own)
             or NAMED_REMARK.are_in(own, words)
             or (answer["creation_date"] > self._first_answered and ADDITION.match(lower))
@@ -115,9 +99,11 @@ class ReplyJudge:
         if FORUM_TALK.are_in(lower, words):
             yield "forum-talk"
         # "Done." and "I have merged the tags" are not for a model to say.
-        if is_meta(self._thread["site"]) and (DEED.search(lower) or _has_fewer_words(prose, WORDS_ON_META)):
+        if self._debate and _is_shorter(
+            prose, WORDS_BESIDE_A_DEED if DEEDS.are_in(lower, words) else WORDS_ON_META
+        ):
             yield "status-report"
-        if prose.rstrip(" *_)").endswith("?") and not prose.rpartition("\n")[2].startswith(">"):
+        if own.rstrip(" *_)").endswith("?") and has_fewer_words(own, WORDS_BESIDE_A_QUESTION):
             yield "asks-back"
 
     def _names_a_participant(self, text: str, words: set[str], answer: Answer) -> bool:
@@ -125,7 +111,7 @@ class ReplyJudge:
         if not (names := words & self._names):
             return False
         others = names.difference(words_of(answer["attribution"]["name"] or "")) - self._asked
-        return any(re.search(_AS_A_NAME.replace("NAME", name), text) for name in others)
+        return bool(others) and not others.isdisjoint(map(str.lower, _AS_A_NAME.findall(text)))
 
     def _quotes_someone_else(self, body: str) -> bool:
         """An answer replies to its opening quotation. Without a link, that should be from the question."""
@@ -137,9 +123,14 @@ class ReplyJudge:
 
     def _links_to_the_discussion(self, prose: str) -> bool:
         site = self._thread["site"]
-        targets = map(target_of, _URL.findall(prose))
+        urls = (url for url in _URL.findall(prose) if site in url) if site in prose else ()
         return _CHAT_MESSAGE.search(prose) is not None or any(
             target.kind in ("user", "comment") or (target.site == site and target.id in self._post_ids)
-            for target in targets
+            for target in map(target_of, urls)
             if target
         )
+
+
+def _is_shorter(prose: str, words: int) -> bool:
+    """Code and formulas always count as saying enough."""
+    return HIDDEN not in prose and has_fewer_words(prose, words)

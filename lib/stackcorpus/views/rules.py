@@ -10,8 +10,10 @@ REPLIES = (
     "edit-note",
     "leans-on-thread",
     "forum-talk",
+    "side-remark",
     "status-report",
     "asks-back",
+    "not-a-question",
     "question-rests-on-image",
 )
 REJECTIONS = ("accepted", "well-received", "chat-target")

@@ -1,0 +1,44 @@
+"""A meta site has announcements, polls and debates beside its questions. Their shape gives them away."""
+
+from stackcorpus.model.record import Answer, Thread
+from stackcorpus.network.sites import is_meta
+from stackcorpus.views.links import with_links_marked
+from stackcorpus.views.litter import COMMUNITY_BOT
+
+_EVENT_TAGS = frozenset({"election", "site-evaluation", "community-ads", "announcements"})
+_FEWEST_ENTRIES = 4
+_EARLIER_VOICES = 2
+_OUTVOTED = 2.5  # Times.
+
+
+def collects_entries(thread: Thread) -> bool:
+    """Whether the answers are nominations, options to vote on, or items of a list."""
+    if not is_meta(thread["site"]):
+        return False
+    authors = [url for answer in thread["answers"] if (url := answer["attribution"]["url"])]
+    return (
+        bool(thread["is_community_wiki"])
+        or thread["owner"]["user_id"] == COMMUNITY_BOT
+        or not _EVENT_TAGS.isdisjoint(thread["tags"])
+        or (len(thread["answers"]) >= _FEWEST_ENTRIES and len(set(authors)) < len(authors))
+    )
+
+
+class Debate:
+    """Knows the course of one thread on a meta site."""
+
+    def __init__(self, thread: Thread) -> None:
+        self._score = thread["score"] or 0
+        self._first_dates = sorted(answer["creation_date"] for answer in thread["answers"])[:_EARLIER_VOICES]
+        # A bug report or a feature request asks for something even without a question mark.
+        self._asks_nothing = "discussion" in thread["tags"] and {"?", "？"}.isdisjoint(
+            thread["title"] + with_links_marked(thread["body_markdown"])
+        )
+
+    def is_side_remark(self, answer: Answer) -> bool:
+        """Whether it reacts to an announcement, joins in late, or was passed by the question's voters."""
+        return not answer["is_accepted"] and (
+            self._asks_nothing
+            or answer["creation_date"] > self._first_dates[-1]
+            or 0 < (answer["score"] or 0) * _OUTVOTED <= self._score
+        )

@@ -1,0 +1,109 @@
+"""Tells a text that uses links and images from one that leaves its substance to them."""
+
+import re
+from collections.abc import Iterator
+
+from stackcorpus.views.phrases import POINTER, POINTING_WORDS
+from stackcorpus.views.prose import HIDDEN, LABEL, TARGET, prose_of
+from stackcorpus.views.words import has_fewer_words, words_of
+
+WORDS_BESIDE_LINKS = 8
+WORDS_BESIDE_A_POINTER = 20
+WORDS_UNLESS_ACCEPTED = 45
+WORDS_AFTER_AN_OPENING_POINTER = 70
+WORDS_FOR_AN_IMAGE = 70  # In a question. An answer with an image is never a reply.
+
+_IMAGE = re.compile(rf"!{LABEL}{TARGET}|<img\s[^<>]*+>")
+_IMAGE_HOST = re.compile(r"://(?:i\.stack\.imgur\.com|i\.sstatic\.net|(?:i\.)?imgur\.com)/")
+# What is left of a link in a marked text: one mark for a bare address, or two around its label.
+_ADDRESS, _START, _END = "\1\2\3"
+_LABELLED = re.compile(LABEL + TARGET)
+_BARE = re.compile(r"https?://[!-~]+")
+_MARKED_LABEL = re.compile(rf"{_START}[^{_END}]*+{_END}")
+_LINK_ALONE = re.compile(rf"[-*\d.) ]*+{_START}[^{_END}]*+{_END}\W*+\Z")
+_SENTENCE_END = re.compile(r"[.!?](?: |\Z)|[。！？]")
+
+
+def with_links_marked(prose: str) -> str:
+    if "://" not in prose:
+        return prose
+    return _BARE.sub(_ADDRESS, _LABELLED.sub(_mark, prose).replace("<http", "http"))
+
+
+def _mark(link: re.Match[str]) -> str:
+    label = link["label"].replace(HIDDEN, "x")
+    if "/questions/tagged/" in link["target"]:  # This is how a tag's name is written.
+        return label
+    return _ADDRESS if not label or "://" in label else _START + label + _END
+
+
+def without_marks(marked: str) -> str:
+    return marked.replace(_ADDRESS, "").replace(_START, "").replace(_END, "")
+
+
+def has_image(prose: str) -> bool:
+    return _IMAGE_HOST.search(prose) is not None or (_may_have_image(prose) and bool(_IMAGE.search(prose)))
+
+
+def _may_have_image(text: str) -> bool:
+    return "![" in text or "<img" in text
+
+
+def rests_on_image(body: str, site: str) -> bool:
+    """Whether a question's body says too little beside its images."""
+    if not _may_have_image(body) or "```" in body:
+        return False
+    images = len(_IMAGE.findall(prose_of(body, site)))
+    return len(words_of(_IMAGE.sub(" ", body))) < WORDS_FOR_AN_IMAGE * images
+
+
+def body_reason(body: str, site: str) -> str | None:
+    """Why a question's body says too little by itself."""
+    if "://" not in body:
+        return None
+    if rests_on_image(body, site):
+        return "rests-on-image"
+    # A question points at what it is about, so only one that says next to nothing counts.
+    rest = _without_links(with_links_marked(prose_of(body, site)))
+    return "link-only" if HIDDEN not in rest and has_fewer_words(rest, WORDS_BESIDE_A_POINTER) else None
+
+
+def _without_links(marked: str) -> str:
+    return _MARKED_LABEL.sub(" ", marked)
+
+
+def is_link_only(marked: str, is_accepted: bool) -> bool:
+    """Whether little is left of an answer without the sentences that send the reader elsewhere.
+
+    More must be left if it opens with such a sentence, or if the asker did not accept it.
+    """
+    if HIDDEN in marked or not (_ADDRESS in marked or _START in marked):  # Code and formulas say enough.
+        return False
+    own_words, pointers, least = 0, 0, WORDS_BESIDE_A_POINTER if is_accepted else WORDS_UNLESS_ACCEPTED
+    for sentence in _sentences(marked):
+        if _points_away(sentence):
+            pointers += 1
+            least = least if own_words else WORDS_AFTER_AN_OPENING_POINTER
+        elif (own_words := own_words + len(words_of(sentence))) >= least:
+            return False
+    return pointers > 0 or (_START in marked and has_fewer_words(_without_links(marked), WORDS_BESIDE_LINKS))
+
+
+def _sentences(marked: str) -> Iterator[str]:
+    """A link on a line of its own is as bare as an address, and ends the sentence that leads up to it."""
+    unfinished = ""
+    for line in filter(None, marked.split("\n")):
+        if line.lstrip(" *-").startswith(_ADDRESS) or _LINK_ALONE.match(line):
+            line = unfinished + _ADDRESS + line
+        elif unfinished:
+            yield unfinished
+        *sentences, unfinished = _SENTENCE_END.split(line)
+        yield from sentences
+    yield unfinished
+
+
+def _points_away(sentence: str) -> bool:
+    if _ADDRESS in sentence or _START not in sentence:
+        return _ADDRESS in sentence
+    labels = sentence.split(_START)[1:]
+    return any(map(POINTER.match, labels)) or not POINTING_WORDS.isdisjoint(words_of(sentence))
