@@ -8,7 +8,6 @@ from pyspark.sql import functions as F
 from rensa import RMinHash
 
 from stackcorpus.model.record import Thread
-from stackcorpus.views.splits import SPLITS
 from stackcorpus.views.words import words_of
 
 NEAR_COPY = "near-copy"
@@ -40,15 +39,14 @@ def near_copies(questions: DataFrame) -> DataFrame:
     comparisons and not a million.
     """
     bands = (F.xxhash64(F.lit(band), _piece("signature", band, _HASHES_IN_A_BAND)) for band in range(_BANDS))
-    oldest_first = Window.partitionBy("band").orderBy("age").rowsBetween(Window.unboundedPreceding, 0)
-    # A number is sorted and compared faster than a name, and there is a row for each band.
-    split = F.array_position(F.lit(list(SPLITS)), F.col("place")).cast("byte").alias("place")
+    same_band = Window.partitionBy("band")  # In no order, because Spark sorts by one number much faster.
     candidates = (
-        questions.select("age", split, F.explode(F.array(*bands)).alias("band"))
+        questions.select("age", "place", F.explode(F.array(*bands)).alias("band"))
         .select(
             "age",
             "place",
-            *(F.first(name).over(oldest_first).alias(f"older_{name}") for name in ("age", "place")),
+            F.min("age").over(same_band).alias("older_age"),
+            F.min_by("place", "age").over(same_band).alias("older_place"),
         )
         .where(F.col("place") != F.col("older_place"))
         .select("age", "older_age")
