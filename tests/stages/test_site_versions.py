@@ -34,3 +34,7 @@ def test_only_a_new_or_changed_site_is_assembled_and_the_result_is_a_full_builds
     assert update()[0] == ""
     assert [lake.version(table) for table in (POSTS, THREADS)] == versions
     assert len(threads) == 4 and update(full=True)[1] == threads
+
+    lake.spark.sql(f"DELETE FROM {lake.sql_name(THREADS)} WHERE question_id = 3").collect()
+    said, restored = update()
+    assert "edited by hand (DELETE" in said and restored == threads

@@ -37,11 +37,11 @@ def check_lake(
     out: str | None = None,
     sample: DataFrame | None = None,
     prepare: Prepare | None = None,
-    version: int | None = None,
+    pinned: tuple[int, DataFrame] | None = None,
     passed_sites: Collection[str] = (),
 ) -> Checked:
     """A `sample` stands in for the table. It is no release of the lake, so its size is of no interest."""
-    version, table = pinned_threads(lake, version)
+    version, table = pinned or pinned_threads(lake)
     posts = lake.read(POSTS)
     if settings.site:
         table, posts = (rows.where(F.col("site").isin(*settings.site)) for rows in (table, posts))

@@ -49,8 +49,7 @@ def run_clean(settings: CleanSettings) -> None:
 
 
 def _erase(lake: Lake) -> None:
-    with step("Parsing and converting") as result:
-        result.append(str(update_posts(lake, ConversionSettings())))
+    update_posts(lake, ConversionSettings())
     with step("Erasing") as result:
         result.append(erase(lake))
     if lake.exists(THREADS):

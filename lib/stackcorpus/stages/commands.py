@@ -57,16 +57,16 @@ def update_threads(
 
 
 def _update_threads(lake: Lake, settings: TransformSettings, sites: Collection[str]) -> None:
-    _update_posts(lake, settings, sites, parse_all=settings.full)
+    update_posts(lake, settings, sites, parse_all=settings.full)
     write_threads(lake, sites, full=settings.full)
 
 
 def run_parse(settings: ParseSettings) -> None:
-    _update_posts(open_lake(settings), None, parse_all=settings.full)
+    update_posts(open_lake(settings), None, parse_all=settings.full)
 
 
 def run_convert(settings: ConvertSettings) -> None:
-    _update_posts(open_lake(settings), settings, convert_all=settings.full)
+    update_posts(open_lake(settings), settings, convert_all=settings.full)
 
 
 def run_license(settings: LicenseSettings) -> None:
@@ -126,10 +126,3 @@ def run_export(settings: ExportSettings, own_step: Step | None = None) -> None:
 
     with holding(lake, "export"):
         publish_threads(lake, settings, own_step=own_step)
-
-
-def _update_posts(
-    lake: Lake, settings: TransformSettings | None, sites: Collection[str] = (), **redo: bool
-) -> None:
-    with step("Parsing and converting" if settings else "Parsing") as result:
-        result.append(str(update_posts(lake, settings, sites, **redo)))

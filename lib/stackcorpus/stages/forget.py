@@ -9,7 +9,7 @@ from stackcorpus.lake.forgotten import store_requests, stored_requests
 from stackcorpus.lake.locking import holding
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.network.urls import USER_PATH, post_url, target_of
-from stackcorpus.progress import counted, step
+from stackcorpus.progress import counted
 from stackcorpus.stages.matching import requests_of, threads_touching, with_name_digests
 from stackcorpus.stages.settings import ConversionSettings, ForgetSettings
 from stackcorpus.stages.update import posts_are_current, update_posts
@@ -66,8 +66,7 @@ def _forget(lake: Lake, asked: list[Row], allow_unknown: bool) -> None:
     matches, is_current = _matches(lake, asked), posts_are_current(lake)
     # Converting can take hours, so a takedown waits for it only when it has to.
     if not is_current and not all(match.is_known for match in matches):
-        with step("Parsing and converting what is new, to look there too"):
-            update_posts(lake, ConversionSettings())
+        update_posts(lake, ConversionSettings())
         matches, is_current = _matches(lake, asked), True
     if not allow_unknown and (unknown := [m.request for m in matches if not m.is_known]):
         sites = {row.site for row in lake.read(POSTS).select("site").distinct().collect()}

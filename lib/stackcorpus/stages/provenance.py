@@ -12,9 +12,9 @@ from stackcorpus.release.filters import Filters, site_reason
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS, RAW_PAGES, THREADS
 
 
-def pinned_threads(lake: Lake, version: int | None = None) -> tuple[int, DataFrame]:
+def pinned_threads(lake: Lake) -> tuple[int, DataFrame]:
     """One Delta version, so that what is written is what was validated, whoever else writes to the lake."""
-    version = lake.version(THREADS) if version is None else version
+    version = lake.version(THREADS)
     if version is None:
         raise UsageError(f"The lake {lake.location} has no threads yet. Run `build`, or `assemble`.")
     return version, lake.read(THREADS, version)

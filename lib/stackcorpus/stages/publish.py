@@ -47,7 +47,7 @@ def publish_threads(
     ):
         with step("Validating"), ThreadPoolExecutor(2) as pool:
             sources, versions = pool.submit(origins, lake, settings), pool.submit(input_versions, lake)
-            version, table = pinned_threads(lake)
+            _, table = pinned = pinned_threads(lake)
             # Nothing says whether a user's step would give the same rows as last time.
             reuse = find_reuse(table, settings, writer) if threads is None and not own_step else Reuse()
             checked = check_lake(
@@ -56,7 +56,7 @@ def publish_threads(
                 out=settings.out,
                 sample=threads,
                 prepare=prepare,
-                version=version,
+                pinned=pinned,
                 passed_sites=reuse.sites,
             )
         validation = checked.validation

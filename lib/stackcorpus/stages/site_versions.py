@@ -13,7 +13,7 @@ from stackcorpus.lake.editing import last_edit
 from stackcorpus.lake.forgotten import read_requests
 from stackcorpus.lake.locking import holding
 from stackcorpus.lake.upkeep import free_earlier_versions
-from stackcorpus.progress import counted, step
+from stackcorpus.progress import counted, say, step
 from stackcorpus.stages.assemble import assembling, is_assembled
 from stackcorpus.stages.conversion_settings import conversion_settings
 from stackcorpus.stages.fingerprints import assembler_version, fingerprint
@@ -56,7 +56,9 @@ def write_threads(lake: Lake, sites: Collection[str] = (), *, full: bool = False
     """Without `sites`, it looks at all. With `full`, it also assembles those that are current."""
     with holding(lake, "assemble"), step("Assembling threads") as result:
         versions = SiteVersions(lake)  # Before reading, so that a change meanwhile leaves the result stale.
-        if last_edit(lake, THREADS) or lake.is_of_an_older_format(THREADS):
+        if edit := last_edit(lake, THREADS):
+            say(f"The `threads` table was edited by hand ({edit}). Assembling undoes that.")
+        if edit or lake.is_of_an_older_format(THREADS):
             sites, full = (), True
         stale = versions.sites(sites) if full else versions.stale(sites)
         result.append(counted(len(stale - {None}), "site") if stale else "nothing has changed")

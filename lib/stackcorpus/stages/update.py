@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from stackcorpus.archives.dump_posts import dump_posts, dump_sizes
 from stackcorpus.lake import Lake, sql_text
 from stackcorpus.lake.locking import holding
-from stackcorpus.progress import counted
+from stackcorpus.progress import counted, step
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.conversion_settings import chosen_settings, remember, settings_digest
 from stackcorpus.stages.convert import Converter, converting
@@ -110,9 +110,12 @@ def update_posts(
     convert_all: bool = False,
 ) -> Redone:
     """Without `given` it only parses, and new posts have no Markdown yet."""
-    with holding(lake, "convert" if given else "parse"):
+    command, title = ("convert", "Parsing and converting") if given else ("parse", "Parsing")
+    with holding(lake, command), step(title) as result:
         settings = remember(lake, given or ConversionSettings())
-        return _update(lake, Batches.of(lake, sites), settings if given else None, parse_all, convert_all)
+        redone = _update(lake, Batches.of(lake, sites), settings if given else None, parse_all, convert_all)
+        result.append(str(redone))
+    return redone
 
 
 def _update(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, cast
+from typing import IO, Any, cast
 
 import pyarrow as pa
 from isal import igzip, isal_zlib
@@ -29,6 +29,7 @@ UNPACKING_ERRORS: tuple[type[Exception], ...] = (
     lzma.LZMAError,
     cast(Any, isal_zlib.error),
 )
+_USUAL_PAGE_BYTES = 2**20
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": igzip.open,
     b"BZh": bz2.open,
@@ -72,9 +73,17 @@ def opened(location: str) -> Iterator[io.BufferedReader]:
 def read_page_file(location: str) -> Found:
     try:
         with opened(location) as file:
-            return Found(location, file.read(MAX_SIZE + 1))  # Enough for the parser to refuse it.
+            return Found(location, read_page(file))
     except UNPACKING_ERRORS as error:
         return Found(location, problem=problem_of(error))
+
+
+def read_page(stream: IO[bytes]) -> bytes:
+    """All of it, or enough for the parser to refuse it. One large read would allocate that much each time."""
+    page = b""
+    while more := stream.read(min(max(len(page), _USUAL_PAGE_BYTES), MAX_SIZE + 1 - len(page))):
+        page += more
+    return page
 
 
 def problem_of(error: Exception) -> str:

@@ -1,7 +1,8 @@
 """Saved pages, WARC files and API replies -> raw_pages.
 
-The files are read twice: first for their ids, which are all that is shuffled, and then, only where an id
-is new or quarantined, for their bodies. So a second import writes just what has changed.
+A lake's first pages are stored as they are read. Later files are read twice: first for their ids, which are
+all that is shuffled, and then, only where an id is new or quarantined, for their bodies. So a second import
+writes just what has changed.
 """
 
 import math
@@ -25,7 +26,7 @@ from stackcorpus.lake import Lake
 from stackcorpus.lake.editing import delete_matching
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.schemas import arrow_schema
-from stackcorpus.spark.boundary import Mapped, frame_of, map_rows
+from stackcorpus.spark.boundary import Mapped, RowTransform, frame_of, map_rows
 from stackcorpus.tables import RAW_PAGES
 
 _PAGES_IN_A_TASK = 750
@@ -43,7 +44,7 @@ class Spot(TypedDict, total=False):
 
 
 def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) -> str:
-    """Append every capture that the lake does not have, in one commit, and return its batch id.
+    """Append every capture that the lake does not have, and return their batch id.
     `sizes` has the bytes of each file."""
     batch_id = f"import-{uuid.uuid4().hex}"
     names = [Spot(location=name, site=site) for name in sizes]
@@ -51,24 +52,36 @@ def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) 
         sum(min(1, max(size / _BYTES_IN_A_TASK, 1 / _PAGES_IN_A_TASK)) for size in sizes.values())
     )
     files = frame_of(lake.spark, names, arrow_schema(Spot))
-    has_quarantine = lake.exists(RAW_PAGES) and not _quarantined(lake).isEmpty()
+    if lake.exists(RAW_PAGES):
+        _add_new(lake, files, tasks, batch_id)
+    else:
+        _store(lake, files.repartition(tasks), _all_captures, batch_id)
+        # Two copies of a file give rows that no condition tells apart, so both go, and one comes back.
+        ids = lake.read(RAW_PAGES).groupBy("capture_id", "batch_id").count()
+        if _delete(lake, ids.where("count > 1")):
+            _add_new(lake, files, tasks, batch_id)
+    confirm_missing(lake, batch_id)
+    return batch_id
+
+
+def _add_new(lake: Lake, files: DataFrame, tasks: int, batch_id: str) -> None:
+    has_quarantine = not _quarantined(lake).isEmpty()
     if has_quarantine:
         _unquarantine_changed_files(lake, files, tasks)
 
-    spots = _spots_in(files, tasks)
-    if lake.exists(RAW_PAGES):
-        read = lake.read(RAW_PAGES).where(F.col("outcome") != "unreadable")
-        spots = spots.join(read.select("capture_id"), "capture_id", "left_anti")
+    read = lake.read(RAW_PAGES).where(F.col("outcome") != "unreadable")
+    spots = _spots_in(files, tasks).join(read.select("capture_id"), "capture_id", "left_anti")
     distinct = spots.groupBy("capture_id").agg(F.min(F.struct("location", "record", "site")).alias("first"))
     known = _quarantined(lake).groupBy("capture_id").agg(F.max("problem").alias("known_problem"))
     wanted = distinct.join(known, "capture_id", "left").select("first.*", "known_problem")
-    ordered = wanted.repartition(tasks, "location").sortWithinPartitions("location")
-    captures = Mapped.by_rows(ordered, _captures, RAW_PAGES.schema, _PAGES_AT_ONCE)
-    lake.append(RAW_PAGES, [captures.shaped_as(RAW_PAGES.schema, batch_id=batch_id)])
+    _store(lake, wanted.repartition(tasks, "location").sortWithinPartitions("location"), _captures, batch_id)
     if has_quarantine:
         _unquarantine_read_again(lake, batch_id)
-    confirm_missing(lake, batch_id)
-    return batch_id
+
+
+def _store(lake: Lake, places: DataFrame, read: RowTransform, batch_id: str) -> None:
+    captures = Mapped.by_rows(places, read, RAW_PAGES.schema, _PAGES_AT_ONCE)
+    lake.append(RAW_PAGES, [captures.shaped_as(RAW_PAGES.schema, batch_id=batch_id)])
 
 
 def _quarantined(lake: Lake) -> DataFrame:
@@ -93,9 +106,8 @@ def _unquarantine_read_again(lake: Lake, batch_id: str) -> None:
     _delete(lake, _quarantined(lake).where(~is_new).join(successors, "capture_id", "semi"))
 
 
-def _delete(lake: Lake, rows: DataFrame) -> None:
-    if not rows.isEmpty():
-        delete_matching(lake, RAW_PAGES, rows.select("capture_id", "batch_id"))
+def _delete(lake: Lake, rows: DataFrame) -> int:
+    return 0 if rows.isEmpty() else delete_matching(lake, RAW_PAGES, rows.select("capture_id", "batch_id"))
 
 
 def _spots_in(files: DataFrame, tasks: int) -> DataFrame:
@@ -123,6 +135,11 @@ def _spots(files: Iterator[Row]) -> Iterator[Spot]:
         location = file["location"]
         for record, found in _read(location, file["site"]):
             yield Spot(location=location, record=record, capture_id=found.capture_id, site=file["site"])
+
+
+def _all_captures(files: Iterator[Row]) -> Iterator[Capture]:
+    for file in files:
+        yield from (capture_of(found) for _, found in _read(file["location"], file["site"]))
 
 
 def _captures(spots: Iterator[Row]) -> Iterator[Capture]:

@@ -11,11 +11,10 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParser
 
-from stackcorpus.archives.pages.files import UNPACKING_ERRORS, Found, error_page, opened
+from stackcorpus.archives.pages.files import UNPACKING_ERRORS, Found, error_page, opened, read_page
 from stackcorpus.archives.pages.tombstones import question_at
 from stackcorpus.errors import StackcorpusError
 from stackcorpus.network.urls import target_of
-from stackcorpus.pages.document import MAX_SIZE
 
 _NOT_FOUND = (404, 410)
 _DECODED_BY_WARCIO = ("", "identity", "gzip", "x-gzip", "deflate", "br")
@@ -98,7 +97,7 @@ def _status(record: Any) -> int:
 
 def _content(record: Any) -> tuple[bytes, str | None]:
     """Without its encoding, or the problem. Some archives decode a response and keep the header."""
-    served = record.content_stream().read(MAX_SIZE + 1)
+    served = read_page(record.content_stream())
     encoding = record.http_headers.get_header("Content-Encoding", "").lower() if record.http_headers else ""
     if encoding in _DECODED_BY_WARCIO or served.lstrip(BOM_UTF8 + b" \t\r\n").startswith(b"<"):
         return served, None
@@ -106,7 +105,7 @@ def _content(record: Any) -> tuple[bytes, str | None]:
         return b"", f"unknown-encoding: the response has the Content-Encoding {encoding[:40]!a}"
     try:
         with zstandard.ZstdDecompressor().stream_reader(served, read_across_frames=True) as reader:
-            return reader.read(MAX_SIZE + 1), None
+            return read_page(reader), None
     except zstandard.ZstdError:
         return b"", "broken-compression: the response is damaged"
 
