@@ -12,6 +12,9 @@ from stackcorpus.pages.controls import without_controls
 VOTES = b'<div class="votecell post-layout--left"><div><button>Up</button>%b<svg></svg></div></div>\n'
 SCORE = b'<div class="js-vote-count big" data-value="3">3</div>'
 CELL = b'<div class="answercell post-layout--right"><p>Text</p></div>'
+THREAD = b'<div id="follow-ups-container-1"><div><h2>2 Comments</h2>%b</div></div>'
+DATA = b'<script type="application/json" data-role="module-args" data-module-name="islands/follow-ups/a">'
+SHOWN = b"<div>Thanks</div>"
 
 
 def outcome(html):
@@ -26,9 +29,17 @@ def test_only_the_score_stays():
     assert without_controls((VOTES % SCORE + CELL) * 2 + form + b"end") == (SCORE + CELL) * 2 + b"end"
 
 
+def test_of_threaded_comments_the_heading_and_the_script_stay():
+    assert without_controls((THREAD % SHOWN + DATA) * 2) == (THREAD % b"" + DATA) * 2
+
+
 @pytest.mark.parametrize(
     "column",
     [
+        THREAD % SHOWN,
+        THREAD % SHOWN + b"</div>" + DATA,
+        THREAD.replace(b"h2", b"h3") % SHOWN + DATA,
+        THREAD % SHOWN + b'</div><div id="answer-2">' + THREAD % SHOWN + DATA,
         VOTES % b"" + CELL + VOTES % SCORE + CELL,
         VOTES % SCORE.replace(b"3<", b"<div>3</div><") + CELL,
         VOTES % SCORE + CELL.replace(b"answercell", b"newcell"),
