@@ -29,7 +29,7 @@ from stackcorpus.errors import StackcorpusError
 from stackcorpus.model.dump_row import DUMP_TABLES, DumpTable
 from stackcorpus.storage import Place
 
-CHUNK_BYTES = 2 * 2**20
+CHUNK_BYTES = 8 * 2**20
 _SAMPLE_BYTES = 2**19
 _DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']((?:iso-8859|windows)-[0-9]+)""", re.I)
 
