@@ -77,8 +77,12 @@ class ForgetRequest:
     site: str
     kind: str  # question, answer, comment, user (the name alone) or user-posts
     id: int
-    name_digests: list[str] | None  # They find a user's name in a text once the name itself is gone.
     erased_at: str | None
+    # What is known of a user. It outlasts their name and their posts, which a newer dump may lack.
+    name_digests: list[str] | None  # They find the name in a text.
+    thread_ids: list[int] | None  # Where they posted.
+    post_ids: list[int] | None  # With user-posts, their questions and answers.
+    comment_ids: list[int] | None
 
 
 @dataclass

@@ -22,6 +22,15 @@ def test_a_crawls_shortfall_and_consent_reach_the_summary_and_the_card(release):
     assert "`Letter '7' # <b>`" in card
 
 
+def test_the_card_says_when_pages_came_without_consent(release):
+    def card(source):
+        spans = {source: next(iter(release.manifest["sources"]["threads"].values()))}
+        sources = release.manifest["sources"] | {"threads": spans, "consents": []}
+        return thread_card(release.manifest | {"sources": sources})
+
+    assert [b"No consent" in card(source) for source in ("pages", "api", "dump")] == [True, True, False]
+
+
 def test_older_copies_are_not_reported_as_missing_threads():
     def entry(**held_back):
         return {"input": 9, "shipped": 9 - sum(held_back.values()), "held_back": held_back, "quarantined": {}}

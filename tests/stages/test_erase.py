@@ -6,9 +6,10 @@ import re
 import pytest
 
 from stackcorpus.demo.model import Comment, Network, User
-from stackcorpus.lake.upkeep import lake_size, size_of
+from stackcorpus.lake.upkeep import free_earlier_versions, lake_size, size_of
 from stackcorpus.pages import parse_page
 from stackcorpus.tables import POSTS, RAW_DUMPS, RAW_PAGES, THREADS
+from support.archives import SITE, answer, question, user, write_archive
 from support.commands import shards, stackcorpus, threads_in
 from support.crawl import fetch, files_holding
 from support.dump_writer import write_dump
@@ -74,6 +75,30 @@ def test_a_crawl_and_a_dump_are_erased_and_ship_what_they_did(lake, tmp_path, ha
     erase_and_compare(lake, tmp_path, requests, ["gret"])
     assert len(threads_in(tmp_path / "after")) == 8
     assert b"@[deleted], ask [deleted]" in b"".join(shards(tmp_path / "after").values())
+
+
+@pytest.mark.slow
+def test_tables_that_wait_for_their_dump_are_named(lake, tmp_path):
+    where, newer = ("--lake", lake.location), {"CreationDate": "2024-01-01T00:00:00"}
+    stackcorpus(
+        "import", *where, write_archive(tmp_path / f"{SITE}.7z", Posts=[question(1)], Users=[user(7)])
+    )
+    posts = [question(1, **newer), answer(2, 1, Body="regretted", **newer)]
+    assert "waiting" in stackcorpus(
+        "import", *where, write_archive(tmp_path / f"{SITE}-Posts.7z", Posts=posts)
+    )
+    stackcorpus("forget", *where, f"https://{SITE}/q/1")
+    summary = stackcorpus("clean", *where, "--erase-forgotten")
+    assert f"Tables of {SITE} are waiting" in summary and "No file" not in summary
+    assert files_holding("regretted", tmp_path / "lake") == []
+
+
+def test_a_retention_that_a_killed_run_left_is_put_back(lake):
+    retention = "delta.deletedFileRetentionDuration"
+    lake.overwrite(THREADS, [])
+    lake.set_properties(THREADS, {retention: "interval 0 seconds"})
+    free_earlier_versions(lake, THREADS)
+    assert lake.detail(THREADS).properties[retention] == "interval 1 week"
 
 
 @pytest.mark.slow

@@ -1,7 +1,8 @@
 from stackcorpus.demo.model import Comment, User
 from stackcorpus.stages.assemble import assemble
+from stackcorpus.stages.commands import update_threads
 from stackcorpus.stages.license import with_license
-from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES
+from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES, THREADS
 from support.archives import SITE, answer, comment, question, user, write_tables
 from support.commands import stackcorpus, threads_in
 from support.dump_writer import write_dump
@@ -65,3 +66,23 @@ def test_forget_says_what_it_matched_and_refuses_what_the_lake_lacks(lake, tmp_p
 
     threads = assemble(with_license(lake.read(POSTS)), lake.read(RAW_PAGES), lake.read(FORGOTTEN))
     assert [(thread.status, thread.answers) for thread in threads.collect()] == [("whole", [])]
+
+
+def test_a_user_stays_forgotten_when_a_newer_dump_no_longer_shows_them(lake, tmp_path):
+    where, reply = ("--lake", lake.location), comment(6, 1, Text="@SampleRegretter thanks")
+
+    def assembled_after(year, posts, comments, users):
+        posts = [question(1, LastEditDate=f"{year}-01-01T00:00:00"), *posts]
+        dump = write_tables(tmp_path / str(year) / SITE, Posts=posts, Comments=comments, Users=users)
+        stackcorpus("import", *where, dump, "--replace")
+        update_threads(lake)
+        return lake.read(THREADS).first()
+
+    stackcorpus("import", *where, write_tables(tmp_path / SITE, Posts=[question(1)]))
+    stackcorpus("forget", *where, "--posts", "--allow-unknown", f"https://{SITE}/users/8")
+    signed = assembled_after(
+        2022, [answer(2, 1, OwnerUserId=8)], [reply], [user(8, DisplayName="Sample Regretter")]
+    )
+    unsigned = assembled_after(2023, [answer(2, 1, OwnerUserId=9)], [reply], [user(9)])
+    for thread in (signed, unsigned):
+        assert (thread.answers, thread.comments[0].body_markdown) == ([], "@[deleted] thanks")

@@ -1,7 +1,7 @@
 import pytest
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.lake.editing import last_edit
+from stackcorpus.lake.editing import last_edit, last_edit_ever
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.freshness import require_current_threads, threads_are_current
 from stackcorpus.tables import THREADS
@@ -29,6 +29,7 @@ def test_an_edit_of_the_threads_is_refused_and_upkeep_is_not(lake):
 
     lake.overwrite(THREADS, [Mapped(lake.read(THREADS).drop("quality"), iter, THREADS.schema)])
     assert last_edit(lake, THREADS) is None
+    assert last_edit_ever(lake, THREADS).startswith("WRITE")
 
 
 def test_a_dropped_table_leaves_no_file_and_can_be_made_again(lake, tmp_path):

@@ -1,7 +1,9 @@
 """A later build leaves alone the sites that have not changed."""
 
+from stackcorpus.lake.locking import holding
 from stackcorpus.stages.commands import update_threads
 from stackcorpus.stages.settings import TransformSettings
+from stackcorpus.stages.site_versions import write_threads
 from stackcorpus.tables import POSTS, THREADS
 from support.archives import question, write_tables
 from support.commands import stackcorpus
@@ -38,3 +40,9 @@ def test_only_a_new_or_changed_site_is_assembled_and_the_result_is_a_full_builds
     lake.spark.sql(f"DELETE FROM {lake.sql_name(THREADS)} WHERE question_id = 3").collect()
     said, restored = update()
     assert "edited by hand (DELETE" in said and restored == threads
+
+    being_exported = lake.read(THREADS, lake.version(THREADS))
+    with holding(lake, "export"):
+        write_threads(lake, full=True)
+        write_threads(lake, full=True)
+        assert being_exported.orderBy("site", "question_id").collect() == threads

@@ -22,9 +22,8 @@ PIECES = [
 
 
 def requests_for(kind, item):
-    requests = Requests()
-    requests.add(SITE, kind, item, set(map(digest_of, spellings_of(NAME))))
-    return requests
+    digests = set(map(digest_of, spellings_of(NAME)))
+    return Requests.of_rows([{"site": SITE, "kind": kind, "id": item, "name_digests": digests}])
 
 
 def after_erasing(rows, requests):

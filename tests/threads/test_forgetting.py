@@ -3,7 +3,7 @@ import pytest
 from stackcorpus.network.mathjax import Delimiters
 from stackcorpus.threads.forgetting import Forgotten, Requests
 from stackcorpus.threads.names import digest_of, spellings_of, without_names
-from support.rows import SITE, answer, assemble_thread, comment, question
+from support.rows import SITE, answer, assemble_thread, comment, page, question
 
 
 def thread_without(kind, item, body="Why?"):
@@ -105,9 +105,7 @@ FLAIR = (
     ],
 )
 def test_no_site_links_to_what_is_forgotten(body, expected):
-    requests = Requests()
-    requests.add(SITE, "question", 5)
-    requests.add(SITE, "user", 8)
+    requests = Requests.of_rows({"site": SITE, "kind": k, "id": n} for k, n in [("question", 5), ("user", 8)])
     assert requests.without_links(body, "cooking.meta.stackexchange.com") == (expected or body)
 
 
@@ -150,3 +148,27 @@ def test_a_community_wiki_post_of_that_name_is_unsigned_and_never_removed():
     forgotten.add("user-posts", 8, set(map(digest_of, spellings_of("Chris"))))
     thread = assemble_thread([question(user_id=None, author_name="Chris", is_community_wiki=True)], forgotten)
     assert (thread["status"], thread["attribution"]["name"]) == ("whole", None)
+
+
+def test_what_a_request_knew_holds_when_the_user_has_left_the_thread():
+    known = {
+        "name_digests": [digest_of("Sample Helper")],
+        "thread_ids": [1],
+        "post_ids": [2],
+        "comment_ids": [20],
+    }
+    forgotten = Requests.of_rows([{"site": SITE, "kind": "user-posts", "id": 8} | known]).of(SITE)
+    unowned = {"user_id": None, "author_name": "anon"}
+    asked = question(answers=1, comments=1, body_markdown="Sample Helper says so")
+    thread = assemble_thread([asked, answer(2, **unowned), comment(20, 1, **unowned)], forgotten)
+    assert (thread["body_markdown"], thread["answers"], thread["comments"]) == ("[deleted] says so", [], [])
+    elsewhere = assemble_thread([asked | {"question_id": 9, "post_id": 9}], forgotten)
+    assert elsewhere["body_markdown"] == "Sample Helper says so"
+
+
+@pytest.mark.parametrize("day", [5, 20])
+def test_without_its_request_an_erased_thread_comes_back_with_another_copy(day):
+    erased = [question(answers=1, erasure="post"), answer(2, erasure="post")]
+    assert assemble_thread([*erased, comment(20, 1)])["reason"] == "forgotten"
+    thread = assemble_thread([*erased, page("new", day), question("new", answers=1), answer(2, "new")])
+    assert (thread["status"], thread["answers"][0]["body_markdown"]) == ("whole", "answer 2")

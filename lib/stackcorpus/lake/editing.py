@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping, Sequence
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake
@@ -15,11 +15,20 @@ _CHANGES_ROWS = "^(WRITE|DELETE|UPDATE|MERGE|RESTORE|TRUNCATE|CLONE|COPY INTO|ST
 
 def last_edit(lake: Lake, table: Table) -> str | None:
     """Names the table's last change of rows, unless `append` or `overwrite` made it."""
+    return _last_change(lake, table, F.lit(True))
+
+
+def last_edit_ever(lake: Lake, table: Table) -> str | None:
+    """The same, even if `append` or `overwrite` has written since."""
+    return _last_change(lake, table, ~F.col("userMetadata").eqNullSafe(SIGNATURE["userMetadata"]))
+
+
+def _last_change(lake: Lake, table: Table, counts: Column) -> str | None:
     if not lake.exists(table) or lake.is_of_an_older_format(table):
         return None
     history = lake.spark.sql(f"DESCRIBE HISTORY {lake.sql_name(table)}")
     changes = history.where((F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS))
-    last = changes.orderBy(F.desc("version")).first()
+    last = changes.where(counts).orderBy(F.desc("version")).first()
     if last is None or last.userMetadata == SIGNATURE["userMetadata"]:
         return None
     return f"{last.operation} in version {last.version}"

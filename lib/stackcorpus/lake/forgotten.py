@@ -1,6 +1,6 @@
 """The `forgotten` table's requests, and where the lake still holds what they cover."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import Literal
 
@@ -13,7 +13,7 @@ from stackcorpus.lake import Appendable, Lake, sql_text
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.progress import counted
 from stackcorpus.spark.boundary import frame_of, map_rows
-from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS, RAW_PAGES
+from stackcorpus.tables import FORGOTTEN, RAW_DUMPS, RAW_PAGES
 from stackcorpus.threads.erasing import mentions_forgotten
 from stackcorpus.threads.forgetting import Requests
 
@@ -32,19 +32,9 @@ def store_requests(lake: Lake, rows: list[Row]) -> None:
         lake.overwrite(FORGOTTEN, frame_of(lake.spark, rows, FORGOTTEN.schema).coalesce(1))
 
 
-def read_requests(forgotten: DataFrame, posts: DataFrame, math_sites: Collection[str] = ()) -> Requests:
-    """With the questions of users whose posts go, so that links to those can go too."""
-    requests = Requests(math_sites=math_sites)
-    for row in (row.asDict() for row in forgotten.collect()):
-        requests.add(row["site"], row["kind"], row["id"], row.get("name_digests") or ())
-    if any(of_site.authors for of_site in requests.sites.values()):
-        asked = posts.where(F.col("kind") == "question").where(among(USER_OF_POST, requests, "authors"))
-        for site, question_id in asked.select("site", "post_id").distinct().collect():
-            requests.add(site, "question", question_id)
-    return requests
-
-
-def among(column: str, requests: Requests, ids: Literal["posts", "comments", "names", "authors"]) -> str:
+def among(
+    column: str, requests: Requests, ids: Literal["posts", "comments", "names", "authors", "threads"]
+) -> str:
     """SQL: the column has one of these forgotten ids of the row's site."""
     cases = (
         f"site = {sql_text(site)} AND {column} IN ({', '.join(map(str, sorted(numbers)))})"
@@ -58,6 +48,7 @@ def covered_dump_rows(requests: Requests) -> tuple[str, str]:
     """SQL for the rows of `raw_dumps` that have a forgotten post's text, and those with a forgotten name."""
     is_covered = (
         among("post_id", requests, "posts"),
+        f"dump_table = 'Posts' AND {among('related_id', requests, 'posts')}",
         among("user_id", requests, "authors"),
         f"dump_table = 'Comments' AND {among('id', requests, 'comments')}",
     )
@@ -85,7 +76,7 @@ def brought_back(opened: Appendable, new_batches: str | None) -> list[str]:
     if not opened.rows_having(FORGOTTEN, "erased_at", ()):
         return []
     lake = opened.with_spark()
-    requests = read_requests(lake.read(FORGOTTEN).where("erased_at IS NOT NULL"), lake.read(POSTS))
+    requests = Requests.of_rows(row for row in stored_requests(lake) if row["erased_at"])
     counts = {
         "dump row": lake.read(RAW_DUMPS).where(" OR ".join(covered_dump_rows(requests))).count(),
         "page": pages_with_forgotten(

@@ -8,6 +8,7 @@ from stackcorpus.model.posts import utc_text
 from stackcorpus.tables import TABLES, Table
 
 _RETENTION = "delta.deletedFileRetentionDuration"
+_DELTAS_RETENTION, _NO_RETENTION = "interval 1 week", "interval 0 seconds"
 
 
 class Size(NamedTuple):
@@ -38,11 +39,15 @@ def size_of(lake: Lake, table: Table) -> Size:
 
 def free_earlier_versions(lake: Lake, table: Table) -> None:
     """Only the holder of the lake may do this: it also removes the files of a write that is under way."""
-    if not lake.exists(table) or size_of(lake, table).unneeded == 0:
+    if not lake.exists(table):
         return
-    usual = lake.detail(table).properties.get(_RETENTION, "interval 1 week")
+    usual = lake.detail(table).properties.get(_RETENTION, _DELTAS_RETENTION)
+    if usual == _NO_RETENTION:  # An earlier run was killed below.
+        usual = _DELTAS_RETENTION
+    elif size_of(lake, table).unneeded == 0:
+        return
     # `RETAIN 0 HOURS` needs a session property that serverless compute does not allow.
-    lake.set_properties(table, {_RETENTION: "interval 0 seconds"})
+    lake.set_properties(table, {_RETENTION: _NO_RETENTION})
     try:
         lake.spark.sql(f"VACUUM {lake.sql_name(table)}").collect()
     finally:

@@ -26,7 +26,7 @@ _MAY_BE_MARKUP = re.compile(
     r"[*_~`\[\]<&\\](?<![^\W_]_(?=[^\W_]))(?<!<(?= ))(?<!&(?![#\w]{0,33}(?:;|\Z)))(?<!\\(?=[a-zA-Z0-9]))"
 )
 _BLANK_RUN = re.compile("   *")
-_NOT_PLAIN = "*_~`[]<&\\$\t\f\v"
+_NOT_PLAIN = b"*_~`[]<&\\$\t\f\v"
 
 # Characters that change their meaning after another: `[` after `!` would start an image, for example.
 CLASHES = {" ": " ", "[": "!", "`": "`", **END_OF}
@@ -34,7 +34,8 @@ CLASHES = {" ": " ", "[": "!", "`": "`", **END_OF}
 
 def needs_work(text: str) -> bool:
     """Whether an author's text may differ from its draft. A regular expression takes ten times as long."""
-    return bool(find_first_of(text, _NOT_PLAIN) >= 0 or contains(text, "  "))
+    utf8 = text.encode("utf-8", "surrogatepass")  # StringZilla would crash on a lone surrogate.
+    return bool(find_first_of(utf8, _NOT_PLAIN) >= 0 or contains(utf8, b"  "))
 
 
 def masked(text: str, *, collapse_blanks: bool = True) -> str:

@@ -7,7 +7,6 @@ from functools import partial
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from stackcorpus.lake.forgotten import read_requests
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.parse import holds_posts, is_an_input
 from stackcorpus.threads.arrow_assembly import SCHEMA, assemble_batches
@@ -25,8 +24,8 @@ def assemble(
     math_sites: Collection[str] = (),
 ) -> DataFrame:
     """`posts` have their Markdown and licence. Those from pages count only while `raw_pages` has the page."""
-    requests = Requests() if forgotten is None else read_requests(forgotten, posts, math_sites)
-    return assembling(posts, raw_pages, requests).frame()
+    requests = [] if forgotten is None else [row.asDict() for row in forgotten.collect()]
+    return assembling(posts, raw_pages, Requests.of_rows(requests, math_sites)).frame()
 
 
 def is_assembled() -> Column:

@@ -2,6 +2,7 @@
 
 from rich.filesize import decimal
 
+from stackcorpus.archives.dumps import stored
 from stackcorpus.lake import Lake, open_lake
 from stackcorpus.lake.forgotten import stored_requests
 from stackcorpus.lake.locking import holding
@@ -37,7 +38,12 @@ def run_clean(settings: CleanSettings) -> None:
         if erases:
             mark_erased(lake)
         after = lake_size(lake)
-    if erases:
+    if erases and (waiting := _sites_with_waiting_tables(lake)):
+        print(
+            f"Tables of {', '.join(waiting)} are waiting for the rest of their dump, so they could be erased "
+            "only in part. Import the rest, and run this command again."
+        )
+    elif erases:
         print("No file of the lake has what is forgotten. Earlier releases, samples and views still do.")
     elif settings.erase_forgotten:
         print("Nothing is forgotten, so nothing was erased.")
@@ -46,6 +52,10 @@ def run_clean(settings: CleanSettings) -> None:
     else:
         freed = max(0, before.stored - after.stored)
         print(f"Freed {decimal(freed)}. The lake now takes {decimal(after.stored)}.")
+
+
+def _sites_with_waiting_tables(lake: Lake) -> list[str]:
+    return [site for site, dumps in stored.by_site(stored.stored_tables(lake)).items() if dumps.waiting]
 
 
 def _erase(lake: Lake) -> None:

@@ -15,7 +15,6 @@ from stackcorpus.lake.editing import delete_matching, update_matching, update_wh
 from stackcorpus.lake.forgotten import (
     covered_dump_rows,
     pages_with_forgotten,
-    read_requests,
     store_requests,
     stored_requests,
 )
@@ -25,8 +24,8 @@ from stackcorpus.model.schemas import arrow_schema
 from stackcorpus.progress import counted
 from stackcorpus.spark.boundary import map_rows
 from stackcorpus.stages.conversion_settings import conversion_settings
-from stackcorpus.stages.matching import threads_touching, with_name_digests
-from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS, RAW_PAGES
+from stackcorpus.stages.matching import renew_requests, threads_touching
+from stackcorpus.tables import POSTS, RAW_DUMPS, RAW_PAGES
 from stackcorpus.threads.erasing import erased_posts
 from stackcorpus.threads.forgetting import Requests
 
@@ -47,8 +46,8 @@ _REDUCED = pa.schema(map(RAW_PAGES.schema.field, ("capture_id", "body", "is_redu
 
 def erase(lake: Lake) -> str:
     """`posts` must be current. Returns what was changed. The tables' earlier versions still have the data."""
-    store_requests(lake, with_name_digests(lake, stored_requests(lake)))
-    requests = read_requests(lake.read(FORGOTTEN), lake.read(POSTS), conversion_settings(lake).math_sites)
+    renew_requests(lake)
+    requests = Requests.of_rows(stored_requests(lake), conversion_settings(lake).math_sites)
     # Python decides once, for `posts`. The raw tables are then made to agree with it.
     posts = _erase_posts(lake, requests) if lake.exists(POSTS) else 0
     if lake.exists(RAW_DUMPS):

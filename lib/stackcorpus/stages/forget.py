@@ -10,11 +10,11 @@ from stackcorpus.lake.locking import holding
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.network.urls import USER_PATH, post_url, target_of
 from stackcorpus.progress import counted
-from stackcorpus.stages.matching import requests_of, threads_touching, with_name_digests
+from stackcorpus.stages.matching import threads_touching, with_what_users_wrote
 from stackcorpus.stages.settings import ConversionSettings, ForgetSettings
 from stackcorpus.stages.update import posts_are_current, update_posts
 from stackcorpus.tables import FORGOTTEN, POSTS, RAW_DUMPS
-from stackcorpus.threads.forgetting import user_of
+from stackcorpus.threads.forgetting import Requests, user_of
 
 _WHAT_GOES = {
     "question": "the thread of question",
@@ -76,7 +76,7 @@ def _forget(lake: Lake, asked: list[Row], allow_unknown: bool) -> None:
         raise UsageError("\n".join([*lines, remedy]))
 
     rows = {_key(row): row for row in (*(match.request for match in matches), *stored_requests(lake))}
-    store_requests(lake, with_name_digests(lake, list(rows.values())))
+    store_requests(lake, with_what_users_wrote(lake, list(rows.values())))
     for request, match in zip(asked, matches, strict=True):
         print(_outcome(request, match))
     if not is_current:
@@ -85,7 +85,7 @@ def _forget(lake: Lake, asked: list[Row], allow_unknown: bool) -> None:
 
 
 def _matches(lake: Lake, asked: list[Row]) -> list[Match]:
-    rows = threads_touching(lake.read(POSTS), requests_of(asked)).select("thread", *_NARROW).distinct()
+    rows = threads_touching(lake.read(POSTS), Requests.of_rows(asked)).select("thread", *_NARROW).distinct()
     threads: dict[str, dict[int, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in rows.toArrow().to_pylist():
         threads[row["site"]][row["thread"]].append(row)
@@ -93,7 +93,7 @@ def _matches(lake: Lake, asked: list[Row]) -> list[Match]:
 
 
 def _match(lake: Lake, request: Row, threads: list[list[Row]]) -> Match:
-    forgotten = requests_of([request]).of(request["site"])
+    forgotten = Requests.of_rows([request]).of(request["site"])
     if request["kind"] == "user":
         rows = [row for thread in threads for row in thread if user_of(row) == request["id"]]
     else:

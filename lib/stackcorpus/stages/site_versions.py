@@ -9,16 +9,17 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from stackcorpus.lake import Lake, sql_text
-from stackcorpus.lake.editing import last_edit
-from stackcorpus.lake.forgotten import read_requests
-from stackcorpus.lake.locking import holding
+from stackcorpus.lake.editing import last_edit, last_edit_ever
+from stackcorpus.lake.forgotten import stored_requests
+from stackcorpus.lake.locking import holding, is_running
 from stackcorpus.lake.upkeep import free_earlier_versions
 from stackcorpus.progress import counted, say, step
 from stackcorpus.stages.assemble import assembling, is_assembled
 from stackcorpus.stages.conversion_settings import conversion_settings
 from stackcorpus.stages.fingerprints import assembler_version, fingerprint
 from stackcorpus.stages.license import with_license
-from stackcorpus.tables import FORGOTTEN, POSTS, RAW_PAGES, THREADS
+from stackcorpus.stages.matching import renew_requests
+from stackcorpus.tables import POSTS, RAW_PAGES, THREADS
 from stackcorpus.threads.forgetting import Requests
 
 Site = str | None  # None for the files that could not be read, and name no site.
@@ -34,7 +35,7 @@ class SiteVersions:
         with ThreadPoolExecutor() as pool:
             inputs, stored = pool.submit(_inputs, lake), pool.submit(_stored, lake)
             self.requests = _requests(lake)
-            self._shared = assembler_version(), self.requests.summary(), last_edit(lake, POSTS)
+            self._shared = assembler_version(), self.requests.summary(), last_edit_ever(lake, POSTS)
         self._inputs, self.stored = inputs.result(), stored.result()
 
     def of(self, site: Site) -> str:
@@ -55,6 +56,7 @@ class SiteVersions:
 def write_threads(lake: Lake, sites: Collection[str] = (), *, full: bool = False) -> None:
     """Without `sites`, it looks at all. With `full`, it also assembles those that are current."""
     with holding(lake, "assemble"), step("Assembling threads") as result:
+        renew_requests(lake)
         versions = SiteVersions(lake)  # Before reading, so that a change meanwhile leaves the result stale.
         if edit := last_edit(lake, THREADS):
             say(f"The `threads` table was edited by hand ({edit}). Assembling undoes that.")
@@ -73,7 +75,8 @@ def _assemble_sites(lake: Lake, versions: SiteVersions, sites: set[Site]) -> Non
     threads = assembling(with_license(lake.read(POSTS).where(where)), pages, versions.requests)
     stamps = {site: versions.of(site) for site in sites}
     stamped = threads.then(partial(map, partial(_stamped, stamps)), THREADS.schema)
-    free_earlier_versions(lake, THREADS)  # The threads that are being replaced stay, to compare with.
+    if not is_running(lake, "export"):  # It may be reading an earlier version.
+        free_earlier_versions(lake, THREADS)  # The threads that are being replaced stay, to compare with.
     stored = versions.stored.keys()
     lake.replace(THREADS, [stamped], where, has_old=bool(stored & sites), has_others=bool(stored - sites))
 
@@ -84,9 +87,8 @@ def _stamped(stamps: dict[Site, str], threads: pa.RecordBatch) -> pa.RecordBatch
 
 
 def _requests(lake: Lake) -> Requests:
-    if not lake.exists(FORGOTTEN):
-        return Requests()
-    return read_requests(lake.read(FORGOTTEN), lake.read(POSTS), conversion_settings(lake).math_sites)
+    rows = stored_requests(lake)
+    return Requests.of_rows(rows, conversion_settings(lake).math_sites if rows else ())
 
 
 def _stored(lake: Lake) -> dict[Site, str]:

@@ -42,6 +42,8 @@ def assemble_thread(rows: list[Row], forgotten: Forgotten | None = None) -> Row 
     # The loss of a post without a thread would give its link.
     is_forgotten = len(covered) == len(inputs) or (covered and rows[0]["question_id"] is None)
     versions, if_none = ([], "forgotten") if is_forgotten else (versions_of(posts, pages), "missing-question")
+    if covered and versions:  # A request that was undone leaves the copies that it erased.
+        versions, if_none = [each for each in versions if id(each.question) not in covered], "forgotten"
     if versions and tombstones:
         gone_at, if_none = max((capture_time(gone), gone["problem"] or "deleted") for gone in tombstones)
         versions = [version for version in versions if version.time > gone_at]

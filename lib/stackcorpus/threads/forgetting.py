@@ -1,7 +1,7 @@
 """Takes out of a thread what `forget` was asked to keep out."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from stackcorpus.model.arrow_rows import Row
@@ -33,6 +33,7 @@ class Forgotten:
     comments: set[int] = field(default_factory=set)
     names: dict[int, set[str]] = field(default_factory=dict)  # Users whose name goes, with its digests.
     authors: set[int] = field(default_factory=set)  # Users whose posts go too.
+    threads: dict[int, set[int]] = field(default_factory=dict)  # Which of the users have posted in each.
 
     def add(self, kind: str, item: int, name_digests: Collection[str] = ()) -> None:
         if kind.startswith("user"):
@@ -52,7 +53,7 @@ class Forgotten:
         return next((user for user, digests in self.names.items() if digest in digests), None)
 
     def covers(self, post: Row) -> bool:
-        if user_of(post) in self.authors or post.get("erasure") == "post":
+        if user_of(post) in self.authors:
             return True
         return (
             post["comment_id"] in self.comments
@@ -61,7 +62,10 @@ class Forgotten:
         )
 
     def covered(self, thread: list[Row]) -> list[Row]:
-        """The posts and pages that are forgotten, or stand under a post that is, also a damaged one."""
+        """The posts and pages that are forgotten, or stand under a post that is, also a damaged one.
+
+        An erased row is among them even without a request, but another copy of its post is not.
+        """
         questions = (row for row in thread if row["kind"] == "question")
         if thread[0]["question_id"] in self.posts or any(map(self.covers, questions)):
             return thread
@@ -69,7 +73,10 @@ class Forgotten:
         return [
             row
             for row in thread
-            if row["post_id"] in answers or row["post_id"] in self.posts or self.covers(row)
+            if row["post_id"] in answers
+            or row["post_id"] in self.posts
+            or self.covers(row)
+            or row.get("erasure") == "post"
         ]
 
 
@@ -80,8 +87,18 @@ class Requests:
     sites: dict[str, Forgotten] = field(default_factory=dict)
     math_sites: Collection[str] = ()
 
-    def add(self, site: str, kind: str, item: int, name_digests: Collection[str] = ()) -> None:
-        self.sites.setdefault(site, self.of(site)).add(kind, item, name_digests)
+    @classmethod
+    def of_rows(cls, rows: Iterable[Row], math_sites: Collection[str] = ()) -> "Requests":
+        """From the `forgotten` table."""
+        requests = cls(math_sites=math_sites)
+        for row in rows:
+            forgotten = requests.sites.setdefault(row["site"], requests.of(row["site"]))
+            forgotten.add(row["kind"], row["id"], row.get("name_digests") or ())
+            forgotten.posts.update(row.get("post_ids") or ())
+            forgotten.comments.update(row.get("comment_ids") or ())
+            for thread in row.get("thread_ids") or ():
+                forgotten.threads.setdefault(thread, set()).add(row["id"])
+        return requests
 
     def of(self, site: str) -> Forgotten:
         return self.sites.get(site) or Forgotten(delimiters_of(site, self.math_sites))
@@ -92,7 +109,10 @@ class Requests:
             (
                 site,
                 *map(sorted, (of.posts, of.comments, of.authors)),
-                sorted((u, sorted(d)) for u, d in of.names.items()),
+                *(
+                    sorted((key, sorted(values)) for key, values in by.items())
+                    for by in (of.names, of.threads)
+                ),
             )
             for site, of in sorted(self.sites.items())
         ]
@@ -134,7 +154,8 @@ def remove_posts(version: Version, covered: Collection[int]) -> None:
 def remove_names(posts: list[Row], forgotten: Forgotten, body: str = "body_markdown") -> None:
     """Unsign the users' posts, and take their names out of what others in this thread wrote."""
     spellings: set[str] = set()
-    digests: set[str] = set()
+    users = forgotten.threads.get(posts[0]["question_id"], ()) if posts else ()
+    digests = {digest for user in users for digest in forgotten.names[user]}
     for post in posts:
         if (user := forgotten.signer_of(post)) is not None and user in forgotten.names:
             spellings |= spellings_of(post["author_name"] or "")
