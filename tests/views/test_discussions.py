@@ -57,3 +57,10 @@ def test_a_side_remark_on_a_meta_site(fields, expected):
     assert reasons(thread(site=META, **fields)) == expected
     assert not any(reasons(thread(site=META, **fields), set(RULES) - {"side-remark"}))
     assert not any(reasons(thread(**fields)))
+
+
+@pytest.mark.parametrize(("second_score", "expected"), [(1, None), (3, "side-remark")])
+def test_a_prompt_first_answer_is_no_side_remark_while_it_leads(second_score, expected):
+    first, second = answers(2, score=2)
+    found = thread(1, [first, second | {"score": second_score}], site=META, score=10)
+    assert reasons(found | {"creation_date": first["creation_date"]})[0] == expected

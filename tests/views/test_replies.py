@@ -55,6 +55,19 @@ def reason(body, rules=RULES, site=SITE, **fields):
         (f"As answered above: {TEXT}", "leans-on-thread"),
         (f"{TEXT} The OP wants that.", "leans-on-thread"),
         (f"A couple of others: {TEXT}", "leans-on-thread"),
+        (f"{TEXT}\n\nEdit, on the cache:\n\nIt does not.", "edit-note"),
+        (f"{TEXT}\n\n**Added later:** It does not.", "edit-note"),
+        (f"{TEXT} Another answer has the rest.", "leans-on-thread"),
+        (f"{TEXT} Other replies have the rest.", "leans-on-thread"),
+        (f"{TEXT} It is slow, as kim42 said.", "leans-on-thread"),
+        (f"{TEXT} The trick was found by will.", "leans-on-thread"),
+        (f"Will has a point. {TEXT}", "leans-on-thread"),
+        (f"To expand on that: {TEXT}", "leans-on-thread"),
+        (f"{TEXT} I have upvoted your question.", "forum-talk"),
+        (f"What do others think? {TEXT}", "forum-talk"),
+        ("For `zsh` it differs: https://example.com/", "link-only"),
+        ("Turn it on with [the wizard](https://example.com/).", "link-only"),
+        (f"{TEXT} {TEXT} It is in [this answer](https://example.com/a/7).", "link-only"),
         (f"{TEXT} Upvote this answer to say yes.", "forum-talk"),
     ],
 )
@@ -67,13 +80,15 @@ def test_what_does_not_stand_alone(body, expected):
     "body",
     [
         "Yes.",
-        "The cache is the same on both machines, as they share [one folder](https://example.com/).",
-        f"{TEXT} {TEXT} It is in [this answer](https://example.com/a/7).",
+        f"{TEXT} They share [one folder](https://example.com/).",
+        f"{TEXT * 5} It is in [this answer](https://example.com/a/7).",
         'Leave out "thanks", as you did in your original post.',
-        f"{TEXT * 4} Why would it be otherwise?",
+        f"{TEXT} Why would it be otherwise?",
         f"{PASSAGE}, says [the manual](https://example.com/).",
-        f"Use `ls -l`; see {LINK}.",
-        f"By {LINK}, $x^2 = 2$.",
+        f"See {LINK}.\n\n```\nls -l\n```",
+        f"By {LINK},\n\n$$x^2 = 2$$",
+        "Call `sorted` on it, as in [Python](https://example.com/).",
+        f"As you already said, it is slow. {TEXT}",
         f"Write `{IMAGE}`.",
         "```\n# EDIT: thanks, see the other answer\n@decorator\n```",
         "Edit the file, and update your shell. Thanks to the cache, the answer is that it's fast.",
@@ -91,25 +106,43 @@ def test_what_stands_alone_in_any_language(body):
     assert reason(body) is None
 
 
-@pytest.mark.parametrize("body", ["Done, and live now.", f"I have merged the tags. {TEXT}"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Done, and live now.",
+        f"{TEXT} {TEXT} I have merged the tags.",
+        f"{TEXT} The question has now been reopened.",
+        f"{TEXT} We will report back.",
+        f"I saw it, I read it, I think I like it, and I'm glad. {TEXT}",
+    ],
+)
 def test_a_status_report_on_a_meta_site(body):
     assert (reason(body, site=f"meta.{SITE}"), reason(body)) == ("status-report", None)
 
 
+def test_a_small_i_is_not_the_author():
+    body = "Leggi i tag, i titoli, i commenti, i voti e i profili prima di chiudere."
+    assert reason(body, site=f"meta.{SITE}") is None
+
+
+@pytest.mark.parametrize("words", ["That edit was fine.", "It is what Kim Doe suggests."])
+def test_an_allusion_on_a_meta_site(words):
+    body = f"{TEXT} {words}"
+    assert (reason(body, site=f"meta.{SITE}"), reason(body)) == ("leans-on-thread", None)
+
+
 @pytest.mark.parametrize(
-    ("body", "if_accepted", "otherwise"),
+    ("body", "expected"),
     [
-        (f"It is slow. Read {LINK}, which says how {PASSAGE}.", "link-only", "link-only"),
-        (f"It is slow. {PASSAGE}:\n\n- [A manual](https://example.com/)", "link-only", "link-only"),
-        (f"{TEXT} See [the manual](https://example.com/).", None, "link-only"),
-        (f"{TEXT} {TEXT} See [the manual](https://example.com/).", None, None),
-        (f"See [the manual](https://example.com/). {TEXT} {TEXT}", "link-only", "link-only"),
-        (f"See [the manual](https://example.com/). {TEXT} {TEXT} {TEXT}", None, None),
-        (f"See the tag [bash](https://{SITE}/questions/tagged/bash).", None, None),
+        (f"It is slow. Read {LINK}, which says how {PASSAGE}.", "link-only"),
+        (f"It is slow. {PASSAGE}:\n\n- [A manual](https://example.com/)", "link-only"),
+        (f"{TEXT} See [the manual](https://example.com/).", "link-only"),
+        (f"See [the manual](https://example.com/). {TEXT} {TEXT}", None),
+        (f"See the tag [bash](https://{SITE}/questions/tagged/bash).", None),
     ],
 )
-def test_a_sentence_that_points_away_does_not_count(body, if_accepted, otherwise):
-    assert (reason(body, accepted=True), reason(body)) == (if_accepted, otherwise)
+def test_a_sentence_that_points_away_does_not_count(body, expected):
+    assert reason(body) == expected
 
 
 @pytest.mark.parametrize("words", ["Accept your own answer.", "Ask the OP in a comment."])
@@ -118,8 +151,10 @@ def test_answers_and_comments_are_the_subject_of_a_meta_site(words):
     assert (reason(body, site=f"meta.{SITE}"), reason(body)) == (None, "leans-on-thread")
 
 
-def test_a_deed_beside_an_explanation_is_no_status_report():
-    assert reason(f"{TEXT} {TEXT} I have merged the tags.", site=f"meta.{SITE}") is None
+@pytest.mark.parametrize(("text", "expected"), [(TEXT, "status-report"), (f"{TEXT} {TEXT}", None)])
+def test_the_first_answer_may_tell_of_a_deed_beside_an_explanation(text, expected):
+    first = answer(2, body=f"{text} I have merged the tags.")
+    assert ReplyJudge(thread(1, [first], site=f"meta.{SITE}"), RULES).reason(first) == expected
 
 
 def test_the_askers_own_answer():
@@ -151,6 +186,7 @@ def test_a_question_may_have_an_image_beside_enough_words(body, expected):
         ("", " Hope this helps :)"),
         ("Thanks for the report! ", "\n\nThank you for raising it here."),
         ("", "\n\nI hope that answers your question. Good luck!"),
+        ("", "\n\nP.S. Sorry for the late reply."),
         ("Hello! ", "\n\nCheers,\n\nKim"),
     ],
 )

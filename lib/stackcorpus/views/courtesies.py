@@ -31,11 +31,12 @@ _SIGN_OFF = re.compile(
     rf"|if you (?:have|need) (?:any )?(?:more|other|further){_REST}{{0,60}}(?:let me know|ask){_REST}{{0,20}}"
     r"|welcome to the (?:community|site)|does (?:this|that) help\?"
     rf"|(?:(?:and|big|many) )?(?:thanks|thank you) for {_REST}{{1,120}}"
+    rf"|(?:p\.?s[.:]* )?(?:sorry|apologies) for {_REST}{{1,120}}"
     rf"|(?:cheers|(?:best |kind )?regards|(?:many )?thanks|thank you)(?:,?\s+{_NAME})?"
     rf") ?[.!,]*{_SMILEY}[.!]?\Z",
     re.IGNORECASE,
 )
-_SIGN_OFF_CUES = "hope help hth enjoy fun happy luck know free ask welcome cheers regards thank"
+_SIGN_OFF_CUES = "hope help hth enjoy fun happy luck know free ask welcome cheers regards thank sorry apolog"
 _LONGEST_SIGN_OFF = 160
 
 

@@ -7,10 +7,11 @@ from stackcorpus.views.phrases import POINTER, POINTING_WORDS
 from stackcorpus.views.prose import HIDDEN, LABEL, TARGET, prose_of
 from stackcorpus.views.words import has_fewer_words, words_of
 
-WORDS_BESIDE_LINKS = 8
-WORDS_BESIDE_A_POINTER = 20
-WORDS_UNLESS_ACCEPTED = 45
-WORDS_AFTER_AN_OPENING_POINTER = 70
+WORDS_BESIDE_LINKS = 15
+WORDS_BESIDE_A_POINTER = 30
+WORDS_BESIDE_ANOTHER_POST = 90
+WORDS_IN_A_LINKED_QUESTION = 20
+CODE_THAT_SAYS_ENOUGH = 60  # Characters. Less is a name or two.
 WORDS_FOR_AN_IMAGE = 70  # In a question. An answer with an image is never a reply.
 
 _IMAGE = re.compile(rf"!{LABEL}{TARGET}|<img\s[^<>]*+>")
@@ -21,6 +22,9 @@ _LABELLED = re.compile(LABEL + TARGET)
 _BARE = re.compile(r"https?://[!-~]+")
 _MARKED_LABEL = re.compile(rf"{_START}[^{_END}]*+{_END}")
 _LINK_ALONE = re.compile(rf"[-*\d.) ]*+{_START}[^{_END}]*+{_END}\W*+\Z")
+_HIDDEN_LINE = re.compile(rf"^[ >]*+{HIDDEN}++$", re.MULTILINE)
+# Without its first letter, "this" is found faster, and with a capital too.
+_ANOTHER_POST = re.compile(rf"his {_START}?(?:answer|question|post|thread|example)\b")
 _SENTENCE_END = re.compile(r"[.!?](?: |\Z)|[。！？]")
 
 
@@ -65,28 +69,32 @@ def body_reason(body: str, site: str) -> str | None:
         return "rests-on-image"
     # A question points at what it is about, so only one that says next to nothing counts.
     rest = _without_links(with_links_marked(prose_of(body, site)))
-    return "link-only" if HIDDEN not in rest and has_fewer_words(rest, WORDS_BESIDE_A_POINTER) else None
+    return "link-only" if HIDDEN not in rest and has_fewer_words(rest, WORDS_IN_A_LINKED_QUESTION) else None
 
 
 def _without_links(marked: str) -> str:
     return _MARKED_LABEL.sub(" ", marked)
 
 
-def is_link_only(marked: str, is_accepted: bool) -> bool:
-    """Whether little is left of an answer without the sentences that send the reader elsewhere.
-
-    More must be left if it opens with such a sentence, or if the asker did not accept it.
-    """
-    if HIDDEN in marked or not (_ADDRESS in marked or _START in marked):  # Code and formulas say enough.
+def is_link_only(marked: str) -> bool:
+    """Whether little is left of an answer without the sentences that send the reader elsewhere."""
+    if not (_ADDRESS in marked or _START in marked) or _has_enough_code(marked):
         return False
-    own_words, pointers, least = 0, 0, WORDS_BESIDE_A_POINTER if is_accepted else WORDS_UNLESS_ACCEPTED
+    own_words, pointers = 0, 0
+    least = WORDS_BESIDE_ANOTHER_POST if _ANOTHER_POST.search(marked) else WORDS_BESIDE_A_POINTER
     for sentence in _sentences(marked):
         if _points_away(sentence):
             pointers += 1
-            least = least if own_words else WORDS_AFTER_AN_OPENING_POINTER
         elif (own_words := own_words + len(words_of(sentence))) >= least:
             return False
-    return pointers > 0 or (_START in marked and has_fewer_words(_without_links(marked), WORDS_BESIDE_LINKS))
+    return pointers > 0 or (
+        HIDDEN not in marked and has_fewer_words(_without_links(marked), WORDS_BESIDE_LINKS)
+    )
+
+
+def _has_enough_code(marked: str) -> bool:
+    """A block of code or a formula on its own line is enough, however short."""
+    return marked.count(HIDDEN) >= CODE_THAT_SAYS_ENOUGH or _HIDDEN_LINE.search(marked) is not None
 
 
 def _sentences(marked: str) -> Iterator[str]:

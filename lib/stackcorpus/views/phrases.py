@@ -7,7 +7,7 @@ import re
 
 SAYS = (
     r"(?:said|says|mention(?:s|ed)|point(?:s|ed)(?: out)?|not(?:es|ed)|suggest(?:s|ed)|explain(?:s|ed)"
-    r"|stat(?:es|ed)|wrote|answered|commented|indicated|proposed|found)"
+    r"|stat(?:es|ed)|wrote|answered|replied|commented|indicated|proposed|found)"
 )
 _LONGEST_PHRASE = 60  # Characters.
 
@@ -44,7 +44,12 @@ EDIT_NOTES = Phrases(
         rf"(?:\A|\n|[.!?)] )[ >#*_(\[\\-]*(?:<su[bp]>)?(?:\w+ )?(?:{_EDIT_WORDS.replace(' ', '|')}|追記)"
         r"(?:[ #*_]*\d{0,2}[ *_]*(?:[:：\n)]|\Z|\\?\]|[-–—][ -]|\.[\s*])"
         r"|[ ,(]+(?:as of |on |in )?(?:\w+ )?\d[^\n:]{0,24}[:*\n)]"
+        r"|(?<=edit), [^\n:.]{1,30}:[ *_]*\n"
         r"| (?:to (?:add|answer|better|clarify|reflect)|after|based on|in (?:response|light))\b)",
+    ),
+    (
+        "added errata erratum",
+        r"(?:\A|\n)[ #*_(]*(?:added(?: (?:after|later|in response)[^\n:]{0,40})?|errat\w+)[*_]*:",
     ),
     (
         "answer post",
@@ -55,21 +60,24 @@ EDIT_NOTES = Phrases(
 # On a meta site answers, comments and askers are the subject, so there these words alone show nothing.
 THREAD_WORDS = Phrases(
     (
-        "answer answers",
-        r"\b(?:other|accepted|previous|existing|earlier|prior|current|top|(?:up)?voted|selected"
+        "answer answers responses replies",
+        r"\banother answer|\bother (?:responses|replies) (?:here|have)|(?:responses|replies) here"
+        r"|\b(?:other|accepted|previous|existing|earlier|prior|current|top|(?:up)?voted|selected"
         r"|your|these|those|both|excellent|alternative) (?:[\w-]+ )?answers?\b"
         r"|answers? (?:here|by|from|given|provided|posted|already|so far)|(?:good|several|many) answers",
     ),
     (
         "comment comments",
         r"\b(?:in|from|per|see|to|on|by|of) (?:the|a|my|his|her|their|other|one|some|this) comments?\b"
-        r"|comments? (?:by|from|under|section)\b|\bin comments|according \w+ comment"
+        r"|\bother comments|comments? (?:by|from|under|section)\b|\bin comments|according \w+ comment"
         r"|\b(?:to|can['’]?t|cannot|please|for a|as a|or a|than a|leave a) comment\b(?! out)",
     ),
     (
         "op asker questioner poster",
         r"\b(?:the op\b(?![ -](?:amp|code))|op(?:['’]s| asked| wants)|the asker|questioner|original poster)",
     ),
+    ("commented commenter commenters", r"\bcommenters?\b|\b(?:as|you|i|has|have) commented\b(?! out)"),
+    ("thread", r"\bthis thread\b"),
 )
 
 LEANING = Phrases(
@@ -85,34 +93,42 @@ LEANING = Phrases(
         r"['’](?:(?<!\bit.)(?<!that.)(?<!here.)(?<!let.)(?<!user.)s|(?<=s.)(?<!yes.)) (?!blog)(?:\w+ )?"
         r"(?:answers?|reply|response|comments?|post|suggestions?)\b",
     ),
-    ("commented commenter commenters", r"\bcommenters?\b|\b(?:as|you|i|has|have) commented\b(?! out)"),
     ("others someone", rf"\b(?:others|someone else) (?:ha(?:ve|s) )?(?:already )?(?:{SAYS}|note|say)"),
-    ("already said", rf"\bas (?:\w+ )?already (?:been )?{SAYS}|s been said|\bas you said"),
+    ("already said", rf"\bas (?!you)(?:\w+ )?already (?:been )?{SAYS}|s been said"),
     (
         "pointed mentioned suggested noted stated",
-        r"\bas (?:\w+ )?(?:point|mention|suggest|not|stat)ed (?:out )?by",
+        r"\bas (?:\w+ )?(?:point|mention|suggest|not|stat)ed (?:out )?by(?! you)",
     ),
     (
         "above",
         r"\b(?:none|all) of the above|\b(?:solutions|posts?|suggestions) above|\babove (?:solutions|posts?)"
         r"|answered above",
     ),
-    (
-        "thread chat",
-        r"\bthis thread\b|chat conversation"
-        r"|\b(?:discussed|mentioned|said|discussion|conversation) in (?:the )?chat",
-    ),
+    ("chat", r"chat conversation|\b(?:discussed|mentioned|said|discussion|conversation) in (?:the )?chat"),
 )
 
 # Somebody is named as the source of a remark. Unlike the others, these read the text with its capitals.
 NAMED_REMARK = Phrases(
     (
-        "said notes mentioned suggested pointed reminded noted answered commented",
-        r"\b(?:[Aa]s|[Ll]ike|[Ww]hat) [A-Z][a-z]\w* (?:has |already )?"
-        r"(?:said|notes|(?:mention|suggest|point|remind|not|answer|comment)ed)\b",
+        "said notes mentioned suggested pointed reminded noted answered commented replied",
+        r"\b(?:[Aa]s|[Ll]ike|[Ww]hat) (?:[A-Z][a-z]\w*|[a-z]+\d+) (?:has |already )?"
+        r"(?:said|notes|(?:mention|suggest|point|remind|not|answer|comment|repli)ed)\b",
     ),
     ("right correct", r"\b(?!That|This|Which|It|He|She|What)[A-Z][a-z]+ is (?:right|correct)[.,]"),
     ("agree disagree", r"agree with [@A-Z]"),
+)
+# A person or a post that the reader cannot see. On a main site these words are as often the subject.
+META_ALLUSIONS = Phrases(
+    (
+        "said mentioned mentions suggested suggests referring",
+        r"[a-z,] [A-Z][a-z]+(?: [A-Z]\w*)? (?:said|(?:mention|suggest)(?:s|ed)|is referring)\b",
+    ),
+    ("post edit flag account user", r"\b[Tt]h(?:is|at) (?:particular )?(?:post|edit|flag|account|user)\b"),
+)
+PROGRESS = Phrases(
+    ("now", r"\b(?:is|are|has|have) now (?:been )?(?:re-?open|clos|delet|undelet|merg|migrat)ed"),
+    ("back wait", r"\breport(?:ing)? back|(?:will|['’]ll) wait\b"),
+    ("bump bumping", r"\bbump(?:ing)? this\b"),
 )
 DEEDS = Phrases(("ve have ll going", r"\bi(?:(?:['’]ve| have) (?:just |now )?\w+ed|['’]ll|['’]m going)\b"))
 _MISSING_IMAGE = re.compile(r"(?:image|picture|screenshot|photo) (?:below|above)")
@@ -125,6 +141,7 @@ POINTING_WORDS = frozenset(
 # How an answer begins that only adds to those before it.
 ADDITION = re.compile(
     r"\W*(?:also|another|additionally|alternatively|in addition|one more|to add|just to add|adding to"
+    r"|(?:let me |to )(?:complement|supplement|expand on|build on)|(?:following|building|expanding) on"
     r"|further to|see also|a (?:couple|few) (?:of )?(?:others|more)|just an add\w+"
     r"|(?:you|one|we) (?:(?:can|could|may|might|should) )?also"
     r"|(?:here|there)(?:'s| is) (?:also|another|one more)"
@@ -140,29 +157,15 @@ FORUM_TALK = Phrases(
     ("1", r"\A\W*\+1\b"),
     (
         "vote upvote downvote downvotes voting",
-        r"\b(?:please|users to) (?:\w+ )?(?:up|down)?-?vote|\bupvote if|(?:\A|[.!] |\n|i'm )voting to close"
+        r"\bplease (?:\w+ )?(?:up|down)?-?vote|\bupvote if|(?:\A|[.!] |\n|i'm )voting to close"
         r"|vote (?:for |on |up |down )?this (?:if|post|answer|up)|downvotes here",
     ),
+    ("upvoted upvoting upping", r"\bi\b[^.\n]{0,15} (?:upvot|upp)(?:ed|ing) (?:your|this)"),
+    ("feel think", r"\b(?:how|what) do (?:people|others|you all|you guys) (?:feel|think)"),
     ("accept mark", r"\b(?:accept|mark) (?:this|my|it as) (?:\w+ ){0,3}(?:answer|accepted|solved)"),
     ("comment", r"too long (?:to|for a) comment"),
     ("edit add", r"\bedit this (?:post|list)|feel free to (?:edit|add)|please (?:edit|add) (?:this|to)"),
-    (
-        "anyone someone somebody anybody",
-        r"\b(?:if|maybe|perhaps|hope|hopefully|appreciate) (?:any|some)(?:one|body)(?: else)? "
-        r"(?:knows|has (?:a|any|more) |with|more|chim)",
-    ),
-    (
-        "solution answer myself",
-        r"\bfound (?:the|a|my) (?:solution|answer) (?:for |by )?myself|answer(?:ing)? my own",
-    ),
-    (
-        "correct advise confirm confirmation",
-        r"please correct me|please advise|any(?:one|body) (?:can )?confirm|confirmation would",
-    ),
-    (
-        "question post",
-        r"\b(?:please|could you|can you) (?:\w+ )?(?:edit|update|clarify) (?:your|the) (?:question|post)",
-    ),
+    ("anyone someone", r"\bif (?:any|some)one(?: else)? (?:knows|has (?:a|any|more) )"),
 )
 
 

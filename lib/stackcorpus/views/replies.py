@@ -16,7 +16,9 @@ from stackcorpus.views.phrases import (
     EDIT_NOTES,
     FORUM_TALK,
     LEANING,
+    META_ALLUSIONS,
     NAMED_REMARK,
+    PROGRESS,
     SAYS,
     THREAD_WORDS,
     speaks_of_an_image,
@@ -26,16 +28,19 @@ from stackcorpus.views.words import has_fewer_words, words_of
 
 WORDS_ON_META = 10
 WORDS_BESIDE_A_DEED = 40
-WORDS_BESIDE_A_QUESTION = 100  # In a longer answer, a last question is a figure of speech or an afterthought.
+WORDS_BESIDE_A_QUESTION = 15  # In a longer answer, a last question is a suggestion or an afterthought.
+MENTIONS_OF_ONESELF = 5
 
 _URL = re.compile(r"https?://[^\s()<>\[\]]+")
 _CHAT_MESSAGE = re.compile(r"://chat\.[a-z.]+/transcript/")
 _QUOTE = re.compile(r">(?<![^\n]>).*")
 _OPENING_QUOTE = re.compile(r"(?:>(?!!).*\n?)+")
 _MENTION = re.compile(r"@(?<![\w/]@)\w{2,}+(?![\w-]*/)")
+_ONESELF = re.compile(r"I(?<!\wI)[ '’]")  # In small letters it is a word of many other languages.
 _FIRST_NAME = re.compile(r"[^\W_]{3,}")
 _AS_A_NAME = re.compile(
-    rf"(?<=[a-z,] )[A-Z][^\W_]*+|\b[^\W_]++(?=(?: [A-Z]\w*)?(?:['’]s| (?:has |already )?{SAYS})\b)"
+    r"(?<=[a-z,] )[A-Z][^\W_]*+|(?<=\b(?:by|as) )[^\W_]++"
+    rf"|\b[^\W_]++(?=(?: [A-Z]\w*)?(?:['’]s| (?:has |already )?{SAYS}| has)\b)"
 )
 
 
@@ -78,19 +83,20 @@ class ReplyJudge:
         has_links, marked = "://" in prose, with_links_marked(prose)
         if (has_links and has_image(prose)) or speaks_of_an_image(prose):
             yield "rests-on-image"
-        elif is_link_only(marked, answer["is_accepted"]):
+        elif is_link_only(marked):
             yield "link-only"
         # Only the author's own words count: no quotation, and no link's address.
         own = without_marks(_QUOTE.sub("", marked))
         lower, words = own.lower(), set(words_of(own))
+        follows_another = answer["creation_date"] > self._first_answered
         if "~~" in own or EDIT_NOTES.are_in(lower, words):
             yield "edit-note"
         if (
             LEANING.are_in(lower, words)
-            or (not self._debate and THREAD_WORDS.are_in(lower, words))
+            or (META_ALLUSIONS.are_in(own, words) if self._debate else THREAD_WORDS.are_in(lower, words))
             or _MENTION.search(own)
             or NAMED_REMARK.are_in(own, words)
-            or (answer["creation_date"] > self._first_answered and ADDITION.match(lower))
+            or (follows_another and ADDITION.match(lower))
             or self._names_a_participant(own, words, answer)
             or self._quotes_someone_else(answer["body_markdown"])
             or (has_links and self._links_to_the_discussion(prose))
@@ -98,9 +104,12 @@ class ReplyJudge:
             yield "leans-on-thread"
         if FORUM_TALK.are_in(lower, words):
             yield "forum-talk"
-        # "Done." and "I have merged the tags" are not for a model to say.
-        if self._debate and _is_shorter(
-            prose, WORDS_BESIDE_A_DEED if DEEDS.are_in(lower, words) else WORDS_ON_META
+        # What became of the matter, and the author's own part in it, are not for a model to tell.
+        if self._debate and (
+            _is_shorter(prose, WORDS_ON_META)
+            or (DEEDS.are_in(lower, words) and (follows_another or _is_shorter(prose, WORDS_BESIDE_A_DEED)))
+            or len(_ONESELF.findall(own)) >= MENTIONS_OF_ONESELF
+            or PROGRESS.are_in(lower, words)
         ):
             yield "status-report"
         if own.rstrip(" *_)").endswith("?") and has_fewer_words(own, WORDS_BESIDE_A_QUESTION):
