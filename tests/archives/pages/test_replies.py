@@ -40,13 +40,15 @@ def reasons(found):
         ("a.jsonl", LINES),
         ("a.json", LINES),
         ("a.ndjson", f"\n{LINES}"),
+        ("a.json", f"\n{LINES}"),
+        ("a.json", "[\n{}\n,\n{}\n]".format(*map(json.dumps, ITEMS))),
         ("a.jsonl", f'{WRAPPED}\n{{"has_more": false}}\n{{"items": []}}'),
         ("a.json", gzip.compress(WRAPPED.encode())),
         ("a.jsonl.bz2", bz2.compress(LINES.encode())),
         ("a.jsonl.xz", lzma.compress(LINES.encode())),
         ("a.jsonl.zst", zstandard.compress(LINES.encode())),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_each_question_is_a_page_however_the_reply_was_saved(tmp_path, name, content):
     found = captures(tmp_path / name, content)
@@ -73,15 +75,27 @@ def test_each_question_of_a_bare_list_has_its_own_date(tmp_path):
         ('{"error_id": 502, "error_name": "throttle_violation"}', ["api-error"]),
         (WRAPPED[:-40], ["broken-json"]),
         (LINES[:-40], ["ok", "broken-json"]),
+        (json.dumps(ITEMS, indent=0)[:-40], ["broken-json"]),
         (gzip.compress(WRAPPED.encode())[:-20], ["unreadable-file"]),
+        (WRAPPED.encode("utf-16")[:-5], ["unreadable-file"]),
+        (LINES.encode("utf-32")[:-41], ["ok", "unreadable-file"]),
         (WRAPPED.encode("cp1252"), ["bad-encoding"] * 2),
         (json.dumps([item(10, owner={"display_name": "a\ud83d"})]), ["ok"]),
         (json.dumps([item(10, migrated_to={"question_id": 3})]), ["migrated"]),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_what_gives_no_thread_has_a_reason(tmp_path, content, expected):
     assert reasons(captures(tmp_path / "a.json", content)) == expected
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize("limit", [len(LINES) - 100, 2**20])
+def test_damaged_first_lines_cost_only_themselves(tmp_path, monkeypatch, name, limit):
+    monkeypatch.setattr(replies, "MAX_REPLY_BYTES", limit)
+    found = captures(tmp_path / name, f'\n{{"items": [\njunk\n{LINES}junk')
+    assert reasons(found) == ["broken-json", "broken-json", "ok", "ok", "broken-json"]
+    assert found[-1]["url"].startswith("line:8 in ")
 
 
 def test_a_saved_reply_that_names_no_author_is_refused(tmp_path):

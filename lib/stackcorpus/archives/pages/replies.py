@@ -14,8 +14,12 @@ from stackcorpus.errors import StackcorpusError
 
 MAX_REPLY_BYTES = 256 * 2**20
 _SAMPLE_BYTES = 2**20
+_READING_ERRORS: tuple[type[Exception], ...] = (*UNPACKING_ERRORS, UnicodeDecodeError)
 _SIGN_OF_A_REPLY = re.compile(rb'"(?:question_id|error_id)"')
 _NAMED_AS_LINES = re.compile(r"(?i)\.(?:jsonl|ndjson)(?:\.\w+)?$")
+_LINE = re.compile(r".+\n?|\n")
+# Within one larger piece of JSON, a comma or a closing bracket would follow.
+_LINE_BY_ITSELF = re.compile(r"(?m)^[{\[].*+(?!\s*[,\]}])")
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _PAST_DATES = ("creation_date", "last_activity_date", "last_edit_date", "closed_date")
 
@@ -34,7 +38,7 @@ def read_replies(location: str, site: str | None = None) -> Iterator[Found]:
     try:
         for line, text in _replies(location):
             yield from _questions_in(text, line, location, site)
-    except UNPACKING_ERRORS as error:
+    except _READING_ERRORS as error:
         yield Found(location, problem=problem_of(error))
 
 
@@ -43,12 +47,16 @@ def _replies(location: str) -> Iterator[tuple[int, str]]:
     with opened(location) as file:
         encoding = json.detect_encoding(file.peek(4)[:4])
         text = io.TextIOWrapper(file, encoding, "surrogateescape" if "8" in encoding else "surrogatepass")
-        first = text.readline(MAX_REPLY_BYTES + 1)
-        if _NAMED_AS_LINES.search(location) or _is_json(first):
-            lines = chain([first], iter(partial(text.readline, MAX_REPLY_BYTES + 1), ""))
-            yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-        else:
-            yield 1, first + text.read(MAX_REPLY_BYTES + 1 - len(first))
+        next_line = partial(text.readline, MAX_REPLY_BYTES + 1)
+        start = next_line()
+        if not (_NAMED_AS_LINES.search(location) or _is_json(start)):
+            start += text.read(MAX_REPLY_BYTES + 1 - len(start))
+            if not any(_is_json(line[0]) for line in _LINE_BY_ITSELF.finditer(start)):
+                yield 1, start
+                return
+            start += next_line()  # The read may have ended within a line.
+        lines = chain((line[0] for line in _LINE.finditer(start)), iter(next_line, ""))
+        yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
 def _is_json(text: str) -> bool:
