@@ -6,6 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import unquote
 
+_NOTICE = b"Down for maintenance"
+
 
 def entry(name, content):
     digests = {name: hashlib.new(name, content).hexdigest() for name in ("md5", "sha1")}
@@ -50,6 +52,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.served.append((name, start))
         if fault in (429, 503) or name not in self.server.files:
             self.reply(fault or 404, **{"Retry-After": "1"} if fault == 429 else {})
+            return
+        if fault == "notice":
+            self.reply(200, _NOTICE)
+            return
+        if fault == "notice-of-no-length":
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + _NOTICE)
             return
         content = self.server.files[name][start:]
         sent = {"cut": content[: len(content) // 2], "nothing": b"", "garbled": bytes(len(content))}

@@ -70,6 +70,24 @@ def test_a_later_run_goes_on_from_the_partial_file(server, out, damage, starts):
     assert ([start for _, start in server.served], files_in(out)) == (starts, {BEER: CONTENT})
 
 
+@pytest.mark.parametrize(
+    ("faults", "problem", "kept"),
+    [
+        (["notice"], "was answered with 20 bytes instead of 40,000", b""),
+        (["cut", "notice"], "was answered with 20 bytes instead of 40,000", CONTENT[:20_000]),
+        (["cut", *["notice-of-no-length"] * 3], "keeps breaking off after 20,000 bytes", CONTENT[:20_000]),
+    ],
+    ids=range(3),
+)
+def test_a_page_in_place_of_the_archive_leaves_the_partial_file_alone(server, out, faults, problem, kept):
+    server.faults = list(faults)
+    printed = download(server, out, status=1)
+    assert b"".join(files_in(out).values()) == kept
+    assert problem in printed
+    download(server, out)
+    assert files_in(out) == {BEER: CONTENT}
+
+
 def test_a_wrong_or_absent_file_is_named_and_the_others_still_come(server, out):
     server.faults = ["garbled"]
     del server.files[OTHERS[0]]

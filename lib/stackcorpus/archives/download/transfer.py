@@ -74,10 +74,17 @@ class Item:
         with self._get(f"download/{self._name}/{quote(archive.path)}", headers=headers, stream=True) as reply:
             if reply.status_code not in (200, 206):
                 raise BadFileError(f"{archive.name} was answered with status {reply.status_code}")
+            length = reply.raw.length_remaining
+            if reply.status_code == 200 and length not in (None, archive.size):
+                raise BadFileError(
+                    f"{archive.name} was answered with {length:,} bytes instead of {archive.size:,}"
+                )
             done = start if reply.status_code == 206 else 0  # A server may ignore the range.
-            with partial.open("ab" if done else "wb") as file:
+            with partial.open("ab" if start else "wb") as file:
                 while done <= archive.size and (data := reply.raw.read1(2**20, decode_content=True)):
-                    done += file.write(data)
+                    # What the file has is never written again, since the reply may be an error page.
+                    file.write(data[max(start - done, 0) :])
+                    done += len(data)
                     on_progress(done)
 
     def _get(self, path: str, **options: Any) -> requests.Response:
