@@ -97,6 +97,50 @@ def test_archives_of_one_table_may_come_in_any_order_and_no_table_is_lost_on_the
     assert site.dates == [NEW]
 
 
+@pytest.mark.parametrize("order", list(permutations(NEW)))
+def test_a_poorer_table_is_refused_as_soon_as_it_meets_its_posts(order):
+    site = Site(OLD)
+    meeting = max(order.index("Posts"), order.index("Comments"))
+    for number, name in enumerate(order):
+        table, options = (
+            {name: NEW[name]},
+            {"is_per_table": True, "rows": 10**6 // (1 + (name == "Comments"))},
+        )
+        refusals = site.take(table, **options)
+        if number == meeting:
+            (lack,) = refusals
+            assert lack.endswith("500,000 Comments instead of 1,000,000")
+            assert site.dates[0] == OLD
+            refusals = site.take(table, forced=True, **options)
+        assert refusals == []
+    assert site.dates == [NEW]
+
+
+@pytest.mark.parametrize("order", list(permutations(NEW)))
+def test_forcing_the_last_table_of_a_complete_dump_completes_it(order):
+    site = Site(OLD)
+    for name in order:
+        assert site.take({name: NEW[name]}, is_per_table=True, forced=name == order[-1]) == []
+    assert site.dates == [NEW]
+
+
+@pytest.mark.parametrize("order", list(permutations([500_000, 10**6])))
+def test_of_two_waiting_copies_of_a_table_the_fuller_joins(order):
+    site = Site(OLD)
+    for rows in order:
+        site.take({"Comments": NEW["Comments"]}, is_per_table=True, rows=rows)
+    assert site.take({"Posts": NEW["Posts"], "Users": NEW["Users"]}, is_per_table=True) == []
+    assert site.dates == [NEW]
+
+
+@pytest.mark.parametrize("dates", [OLD, {"Users": OLD["Users"]}, {"Users": "2025-01-01"}])
+def test_forcing_another_dumps_tables_does_not_force_the_posts_that_wait(dates):
+    site = Site(OLD)
+    site.take({"Posts": NEW["Posts"]}, is_per_table=True)
+    site.take(dates, is_per_table=True, forced=True)
+    assert site.dates[0] == OLD
+
+
 def test_an_archive_of_few_posts_does_not_even_wait():
     assert Site(OLD).take({"Posts": NEW["Posts"]}, is_per_table=True, rows=1)
 

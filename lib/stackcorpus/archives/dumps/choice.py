@@ -26,13 +26,19 @@ def choose(before: SiteDumps, given: list[Given], replace: bool = False) -> tupl
     named = [dump.tables for dump in given]
     stored = SiteDumps(before.current, before.waiting + [t for t in named if t not in before.all])
     loose = [tables for tables in stored.waiting if "Posts" not in tables]
-    dumps = [t for t in stored.all if "Posts" in t and (t in named or (t in stored.waiting and not replace))]
+    # Posts that wait share the fate of the tables that join them, so that their order makes no difference.
+    newer = [tables for tables in stored.waiting if _compare(tables, stored.current) > 0]
+    joining = {table for tables in newer if tables in loose and tables in named for table in tables.values()}
+    at_stake = named + [t for t in newer if "Posts" in t and joining & set(_completed(t, loose).values())]
+    dumps = [
+        t for t in stored.all if "Posts" in t and (t in at_stake or (t in stored.waiting and not replace))
+    ]
     current, refusals = stored.current, []
 
     def consider(tables: Tables) -> Tables:
         """The current dump, after these tables have had their turn."""
         age = _compare(tables, current)
-        is_forced = replace and tables in named
+        is_forced = replace and tables in at_stake
         if age != 0 and not ("Posts" in tables and (age > 0 or is_forced)):
             return current
         dump = _completed(current | tables if age == 0 else tables, loose)
@@ -40,7 +46,8 @@ def choose(before: SiteDumps, given: list[Given], replace: bool = False) -> tupl
         shrunk = list(_shrunk(dump, current))
         if is_forced or not (missing or shrunk):
             return dump
-        if tables in named and (shrunk or Given(tables, is_per_table=True) not in given):
+        may_wait = tables not in named or Given(tables, is_per_table=True) in given
+        if tables in at_stake and (shrunk or not may_wait):
             refusals.append(", ".join(missing + shrunk))
         return current
 
@@ -53,7 +60,8 @@ def choose(before: SiteDumps, given: list[Given], replace: bool = False) -> tupl
 
 
 def _completed(dump: Tables, loose: list[Tables]) -> Tables:
-    for tables in _nearest_first(loose, dump):
+    fullest_first = sorted(loose, key=lambda tables: -sum(table.rows for table in tables.values()))
+    for tables in _nearest_first(fullest_first, dump):
         if _compare(tables, dump) == 0:
             dump = tables | dump
     return dump
