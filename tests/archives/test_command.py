@@ -1,7 +1,11 @@
+import sys
+from collections import Counter
+
 import pytest
 
 from stackcorpus.archives import command
 from stackcorpus.archives.dump_posts import dump_sizes
+from stackcorpus.archives.pages import importing
 from stackcorpus.archives.pages.files import read_page_file
 from stackcorpus.cli import main
 from stackcorpus.spark.boundary import frame_of
@@ -149,6 +153,25 @@ def test_of_two_captures_the_newer_readable_one_stays(lake, run, tmp_path):
         (c, late, "ok"),  # For `parse` to quarantine.
         (d, early, "ok"),
     }
+
+
+@pytest.mark.slow
+def test_an_interrupted_first_import_loses_its_repeated_rows_when_their_files_come_again(
+    lake, run, tmp_path, monkeypatch
+):
+    site = synthetic_site(2)
+    folders = [tmp_path / str(number) for number in site.threads]
+    for folder in folders:
+        folder.mkdir()
+        for name in ("page.html", "copy.html"):
+            (folder / name).write_bytes(served(site, f"/questions/{folder.name}"))
+    with monkeypatch.context() as patch:
+        patch.setattr(importing, "_delete", lambda *_: sys.exit("killed"))
+        with pytest.raises(SystemExit, match="killed"):
+            run(*folders)
+    run(folders[0])
+    stored = Counter(str(row.question_id) for row in lake.read(RAW_PAGES).select("question_id").collect())
+    assert stored == {folders[0].name: 1, folders[1].name: 2}
 
 
 def test_only_the_sites_own_not_found_page_seen_twice_hides_a_question_and_its_page_stays(

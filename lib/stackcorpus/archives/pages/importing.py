@@ -53,15 +53,22 @@ def import_pages(lake: Lake, sizes: Mapping[str, int], site: str | None = None) 
     )
     files = frame_of(lake.spark, names, arrow_schema(Spot))
     if lake.exists(RAW_PAGES):
+        # An interrupted first import leaves these. Only what these files can bring back may go.
+        if not (repeated := _repeated(lake)).isEmpty():
+            _delete(lake, repeated.join(_spots_in(files, tasks), "capture_id", "semi"))
         _add_new(lake, files, tasks, batch_id)
     else:
         _store(lake, files.repartition(tasks), _all_captures, batch_id)
-        # Two copies of a file give rows that no condition tells apart, so both go, and one comes back.
-        ids = lake.read(RAW_PAGES).groupBy("capture_id", "batch_id").count()
-        if _delete(lake, ids.where("count > 1")):
+        if _delete(lake, _repeated(lake)):
             _add_new(lake, files, tasks, batch_id)
     confirm_missing(lake, batch_id)
     return batch_id
+
+
+def _repeated(lake: Lake) -> DataFrame:
+    """Two copies of a file give rows that no condition tells apart, so both must go, and one comes back."""
+    imported = lake.read(RAW_PAGES).where(F.col("origin") == "import")
+    return imported.groupBy("capture_id", "batch_id").count().where("count > 1")
 
 
 def _add_new(lake: Lake, files: DataFrame, tasks: int, batch_id: str) -> None:
