@@ -140,7 +140,11 @@ def test_of_two_captures_the_newer_readable_one_stays(lake, run, tmp_path):
     assert lake.version(RAW_PAGES) == version
 
     second = save("second", served(site, a, late), served(site, b, early), served(site, c, late)[:-200])
-    assert "2 older pages replaced" in run(second)
+    printed = run(second)
+    assert all(line in printed for line in ["2 new pages", "1 older page replaced", "1 older page left out"])
+    printed = run(second)
+    assert all(line in printed for line in ["0 new pages", "2 already", "1 older page left out"])
+    assert "replaced" not in printed
     rows = (
         lake.read(RAW_PAGES)
         .where("outcome != 'unreadable'")

@@ -68,6 +68,9 @@ def _files(inputs: Inputs) -> str:
 
 def _finish_pages(lake: Lake, inputs: Inputs, batch_id: str) -> list[str]:
     contents = batch_contents(lake, batch_id)
+    stored = sum(group.pages for group in contents)
+    if deleted := delete_superseded(lake):
+        contents = batch_contents(lake, batch_id)
     new = sum(group.pages for group in contents)
     lines = [f"{_files(inputs)}: {counted(new, 'new page')}"]
     for outcome, kind, reason, count, example in contents:
@@ -80,9 +83,11 @@ def _finish_pages(lake: Lake, inputs: Inputs, batch_id: str) -> list[str]:
         lines.append("Records of other sites and addresses, and those that the lake has, were passed over.")
     elif "API file" in forms:
         lines.append("Questions that the lake already has were passed over.")
-    elif (known := len(inputs.pages) - new) > 0:
+    elif (known := len(inputs.pages) - stored) > 0:
         lines.append(f"{known:,} already in the lake, or the same as another file")
-    if deleted := delete_superseded(lake):
-        lines.append(f"{counted(deleted, 'older page')} replaced by a newer copy")
+    if left_out := stored - new:
+        lines.append(f"{counted(left_out, 'older page')} left out, as the lake has a newer copy")
+    if replaced := deleted - left_out:
+        lines.append(f"{counted(replaced, 'older page')} replaced by a newer copy")
     lake.compact_if_fragmented(RAW_PAGES)
     return lines
