@@ -104,6 +104,7 @@ LEANING = Phrases(
         r"\b(?:none|all) of the above|\b(?:solutions|posts?|suggestions) above|\babove (?:solutions|posts?)"
         r"|answered above",
     ),
+    ("commenters", r"\bcommenters (?:above|below|here)"),
     ("chat", r"chat conversation|\b(?:discussed|mentioned|said|discussion|conversation) in (?:the )?chat"),
 )
 
@@ -165,7 +166,23 @@ FORUM_TALK = Phrases(
     ("accept mark", r"\b(?:accept|mark) (?:this|my|it as) (?:\w+ ){0,3}(?:answer|accepted|solved)"),
     ("comment", r"too long (?:to|for a) comment"),
     ("edit add", r"\bedit this (?:post|list)|feel free to (?:edit|add)|please (?:edit|add) (?:this|to)"),
-    ("anyone someone", r"\bif (?:any|some)one(?: else)? (?:knows|has (?:a|any|more) )"),
+    (
+        "anyone someone",
+        r"\b(?:if|maybe|perhaps|hope|hopefully) (?:any|some)one(?: else)? (?:knows|has (?:a|any|more) )",
+    ),
+    ("chime", r"\bchime in\b"),
+    (
+        "solution answer myself",
+        r"\bfound (?:the|a|my) (?:solution|answer) (?:for |by )?myself|answer(?:ing)? my own",
+    ),
+    (
+        "correct advise confirm",
+        r"(?:please|free to) correct me|please advise|any(?:one|body) (?:can )?confirm",
+    ),
+    (
+        "question post",
+        r"\b(?:please|could you|can you) (?:\w+ )?(?:edit|update|clarify) (?:your|the) (?:question|post)",
+    ),
 )
 
 
