@@ -103,3 +103,17 @@ def test_a_tag_may_come_back_in_another_spelling():
     landed = f"https://{HOST}/questions/tagged/c++"
     page = FullWebsite(Network(synthetic_site(1))).get(landed).body
     assert judge(listing_request(Walk(HOST, "tag", "c++")), Reply(200, page, landed))["outcome"] == "ok"
+
+
+@pytest.mark.parametrize("page", [1, 300])
+@pytest.mark.parametrize("tag", [None, "eggs"])
+@pytest.mark.parametrize(("status", "body"), [(302, b""), (500, b"<html><body>Oops!</body></html>")])
+def test_a_listing_that_redirects_to_an_error_is_retried(page, tag, status, body):
+    asked = listing_request(Walk(HOST, "tag" if tag else "first", tag, page=page))
+    row = judge(asked, Reply(status, body, f"https://{HOST}/error?aspxerrorpath=/questions"))
+    assert row == {"outcome": "failed", "problem": "redirected: off the listing"}
+
+
+def test_a_tag_that_redirects_to_another_has_no_listing():
+    reply = Reply(302, landed=f"https://{HOST}/questions/tagged/eggs")
+    assert judge(listing_request(Walk(HOST, "tag", "egg")), reply)["outcome"] == "gone"

@@ -75,7 +75,10 @@ def _missing(request: Request, problem: str) -> Capture:
 
 def _redirected(request: Request, destination: str) -> Capture:
     if request.kind == "listing":
-        return _missing(request, "redirected: off the listing")
+        is_renamed_tag = "/tagged/" in request.url and "/questions/tagged/" in destination
+        return (
+            _gone("redirected: to another tag") if is_renamed_tag else failed("redirected: off the listing")
+        )
     target = target_of(destination)
     if request.kind == "robots" or target is None or target.kind not in ("question", "answer"):
         return failed("redirected: to a page that is no question")
