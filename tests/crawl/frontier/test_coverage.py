@@ -1,5 +1,6 @@
 import pytest
 
+from stackcorpus.crawl.api.coverage import ApiCoverage
 from stackcorpus.crawl.frontier.coverage import LISTING_LAG_SECONDS, Coverage
 from stackcorpus.crawl.frontier.walks import Walk
 from stackcorpus.crawl.summary import coverage_line
@@ -56,3 +57,16 @@ def test_the_search_by_id_gives_up_and_the_shortfall_is_named():
     state.count("no-question", is_listed=False, is_found=False, is_in_total=False, number=540)
     assert state.probes_left == 0
     assert "SHORTFALL of 2" in coverage_line(state)
+
+
+def walk_at(time, role, end="complete", **more):
+    return Walk(HOST, role, end=end, started_at=time, started_by_site=time, first_total=1000, **more)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "since"),
+    [([], 90_000), ([walk_at(5000, "created")], 5000), ([walk_at(5000, "changed", since=100)], 5000)],
+)
+def test_a_crawl_does_not_move_the_start_of_a_later_refresh_through_the_api(earlier, since):
+    state = ApiCoverage.of(HOST, [*earlier, walk_at(90_000, "first")])
+    assert state.opening_walk(is_refresh=True).since == since - LISTING_LAG_SECONDS

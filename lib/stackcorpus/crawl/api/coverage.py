@@ -52,7 +52,8 @@ class ApiCoverage(Coverage):
     def _top_up(self) -> Walk:
         """What has changed since the lake last had all of the site. If it never had, everything."""
         last = self.walks.get("changed")
-        times = [self.dumped_at, self.covered_otherwise_at, self._all_read_at]
+        # A crawl does not fetch again what the API gave before it, so only a first top-up builds on one.
+        times = [self.dumped_at, self._all_read_at if self.walks else self.covered_otherwise_at]
         if last and last.since is not None and not self._has_older_dump:
             times.append(last.since + LISTING_LAG_SECONDS if last.had_empty_step else last.started_by_site)
         if since := max(filter(None, times), default=None):
