@@ -143,6 +143,7 @@ def test_a_large_listings_total_may_be_a_little_off(stated, end):
         (status_problem(500, "the site answered"), "capped"),
         (status_problem(503, FROM_CRAWLBASE), None),
         ("connection: down", None),
+        ("unexpected: KeyError", None),
     ],
 )
 def test_a_page_that_fails_in_two_runs_is_a_cap_unless_the_network_was_down(problem, end):
@@ -162,3 +163,36 @@ def test_a_partial_walk_ends_where_the_known_ground_begins(walk):
 def test_a_tag_stays_text_in_the_address():
     address = listing_request(Walk(HOST, "tag", "c#/../?x")).address
     assert address == f"https://{HOST}/questions/tagged/c%23%2F..%2F%3Fx?tab=newest&pagesize=50&page=1"
+
+
+@pytest.mark.parametrize("problem", ["timeout: x", "straggler: x", "crawl-failed: x", "server-error: x"])
+def test_each_run_tries_once_more_the_page_whose_failures_made_a_cap(problem):
+    ids = list(range(500, 0, -1))
+
+    def fail(request):
+        return {"url": request.url, "outcome": "failed", "problem": problem}
+
+    def next_run(walk):
+        Coverage.of(HOST, [walk]).reopen_doubtful_caps()
+        return WalkWork(walk, slots=100)
+
+    walk = Walk(HOST, "first")
+    WalkWork(walk).record(page_row(ids, listing_request(walk)))
+    for _ in range(2):
+        next_run(walk).record(fail(listing_request(walk)))
+    assert walk.end == "capped"
+
+    work = next_run(walk)
+    [request] = work.wanted()
+    row = fail(request) | {"retry_at": datetime.now(UTC)}
+    work.record(row)
+    assert (row["outcome"], walk.end, work.wanted()) == ("gone", "capped", [])
+
+    walk, _, pages = walk_through(ids, next_run(Walk.from_json(row["walk"])).walk)
+    assert (walk.end, pages) == ("complete", list(range(2, 11)))
+
+
+def test_a_cap_that_the_site_showed_is_not_tried_again():
+    walk = Walk(HOST, "first", page=7, end="capped")
+    Coverage.of(HOST, [walk]).reopen_doubtful_caps()
+    assert walk.end == "capped"

@@ -97,6 +97,12 @@ class Coverage:
         """A question that was known before this, and not listed since, has probably been deleted."""
         return self.walks["again"].started_at if self._ended("again", "complete") else None
 
+    def reopen_doubtful_caps(self) -> None:
+        """A cap that only failures showed may have been a long outage. Other walks start anew anyway."""
+        for walk in self.walks.values():
+            if walk.role in ("first", "head") and walk.end == "capped" and walk.has_failed_twice:
+                walk.end = None
+
     def opening_walk(self, is_refresh: bool) -> Walk | None:
         """The walk that a run starts, beside those that it takes up again."""
         if "first" not in self.walks:

@@ -45,6 +45,7 @@ class Frontier(ABC):
         self.backlog = 0  # Roughly how many pending threads are not queued here.
         self.not_before = 0.0  # When the next round may start.
         for coverage in coverages:
+            coverage.reopen_doubtful_caps()
             for walk in [*coverage.walks.values(), coverage.opening_walk(settings.refresh)]:
                 self._add_walk(walk)
 

@@ -17,7 +17,14 @@ from stackcorpus.crawl.frontier.work import FROM_CRAWLBASE, Request, Work, WorkK
 PAGE_SIZE = 50
 SLOTS_PER_PAGE = 20  # One page leads to some sixty other requests, so this stays well ahead of them.
 MAX_STEPS_BACK = 5  # At one place, on a listing that never holds still.
-_NO_SIGN_OF_A_CAP = ("connection", "challenge", "rate-limited", "maintenance", "unreadable-listing")
+_NO_SIGN_OF_A_CAP = (
+    "connection",
+    "challenge",
+    "rate-limited",
+    "maintenance",
+    "unreadable-listing",
+    "unexpected",
+)
 Role = Literal[
     "first",  # All of the newest-first listing.
     "head",  # Its top again, for what was asked in the meantime.
@@ -81,6 +88,11 @@ class Walk:
         return math.ceil((self.total or 0) / (self.page_size or PAGE_SIZE))
 
     @property
+    def has_failed_twice(self) -> bool:
+        """At its next page. One run's worth of errors may be an outage; two are taken as a cap."""
+        return self.give_ups > 1 and (self.page > 1 or self.tag is not None)
+
+    @property
     def pages_left(self) -> int:
         if self.end or self.role in ("head", "active", "changed"):
             return int(not self.end)
@@ -114,9 +126,17 @@ class WalkWork(Work):
         walk = self.walk
         if walk.end:
             return []
-        last = min(walk.page + self._pages_at_once - 1, walk.last_page)
+        last = (
+            walk.page if walk.has_failed_twice else min(walk.page + self._pages_at_once - 1, walk.last_page)
+        )
         pages = [walk.page, *(page for page in range(walk.page + 1, last + 1) if page not in self._early)]
         return [listing_request(walk, page) for page in pages]
+
+    def record(self, row: Capture) -> None:
+        if self.walk.has_failed_twice and _may_be_a_cap(row):
+            # The cap still stands, which is worth no retries and is no failure of this run.
+            row["outcome"], row["retry_at"] = "gone", None
+        super().record(row)
 
     def _learn(self, row: Capture) -> None:
         walk, page = self.walk, row.get("page_number") or self.walk.page
@@ -134,14 +154,16 @@ def _take_in(walk: Walk, row: Capture) -> None:
         _advance(walk, row)
     elif row["outcome"] == "gone":
         walk.end = _broken_off(walk)
-    elif not row.get("stop") and _may_be_a_cap(row):
-        # A cap may show as an error. One run's worth of errors may be an outage; two are taken as a cap.
+    elif _may_be_a_cap(row):
         walk.give_ups += 1
-        if walk.give_ups > 1 and (walk.page > 1 or walk.tag):
+        if walk.has_failed_twice:
             walk.end = "capped"
 
 
 def _may_be_a_cap(row: Capture) -> bool:
+    """A cap may show as an error, or as a page too deep to be served in time."""
+    if row["outcome"] != "failed" or row.get("stop"):
+        return False
     return reason_of(row) not in _NO_SIGN_OF_A_CAP and FROM_CRAWLBASE not in (row.get("problem") or "")
 
 
