@@ -70,3 +70,19 @@ def walk_at(time, role, end="complete", **more):
 def test_a_crawl_does_not_move_the_start_of_a_later_refresh_through_the_api(earlier, since):
     state = ApiCoverage.of(HOST, [*earlier, walk_at(90_000, "first")])
     assert state.opening_walk(is_refresh=True).since == since - LISTING_LAG_SECONDS
+
+
+@pytest.mark.parametrize(
+    ("route", "roles"), [(Coverage, ["first", "head", "again"]), (ApiCoverage, ["changed", "created"])]
+)
+@pytest.mark.parametrize("was_open", [True, False])
+def test_a_relisting_that_outlasts_a_run_is_not_started_again_by_the_run_that_ends_it(route, roles, was_open):
+    walks = [walk_at(time, role, deepest=3) for time, role in enumerate(roles, 1)]
+    walks[-1].end = None if was_open else "complete"
+    state = route.of(HOST, walks)
+    walks[-1].end, state.found, state.states["missing"] = "complete", 900, 1
+    started = []
+    while walk := state.next_walk(run_started_at=100):
+        started.append(walk.role)
+        state.walks[walk.role] = walk_at(100 + len(started), walk.role)
+    assert (roles[-1] in started) == (not was_open)

@@ -32,7 +32,7 @@ class ApiCoverage(Coverage):
         """While questions are missing, a fresh total says whether they were deleted."""
         if not self.is_walked or not self.shortfall:
             return None
-        doubted_since = run_started_at if self.states["missing"] else 0
+        doubted_since = self._doubted_since(run_started_at)
         if (self.counted_at or 0) < doubted_since:
             return self._top_up()
         is_due = self.relisted_at is None or self.relisted_at < doubted_since

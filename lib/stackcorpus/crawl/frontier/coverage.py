@@ -30,6 +30,7 @@ class Coverage:
     dumped_at: float | None = None
     # When the other route, pages or the API, began its last reading of the whole site, by the site's clock.
     covered_otherwise_at: float | None = None
+    resumed_from: float = math.inf  # The start of the earliest walk that the last run left open.
 
     @classmethod
     def of(cls, site: str, walks: list[Walk], dumped_at: float | None = None) -> Self:
@@ -39,6 +40,8 @@ class Coverage:
                 continue
             if (walk.role in API_ROLES) == cls.is_by_api:
                 coverage.walks[walk.role] = walk
+                if not walk.end and walk.started_at:
+                    coverage.resumed_from = min(coverage.resumed_from, walk.started_at)
             elif walk.end == "complete" and walk.role in ("first", *API_ROLES):
                 coverage.covered_otherwise_at = max(
                     coverage.covered_otherwise_at or 0, walk.started_by_site or 0
@@ -155,7 +158,11 @@ class Coverage:
     def _ended(self, role: Role, how: str) -> bool:
         return role in self.walks and self.walks[role].end == how
 
+    def _doubted_since(self, run_started_at: float) -> float:
+        """Missing questions call for a walk of this run. One that it resumed counts, or none might ever."""
+        return min(run_started_at, self.resumed_from) if self.states["missing"] else 0
+
     def _is_due(self, role: Role, run_started_at: float) -> bool:
         walk, active = self.walks.get(role), self.walks.get("active")
-        since = max((active and active.started_at) or 0, run_started_at if self.states["missing"] else 0)
+        since = max((active and active.started_at) or 0, self._doubted_since(run_started_at))
         return walk is None or (walk.started_at or math.inf) < since
