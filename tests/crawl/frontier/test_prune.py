@@ -34,6 +34,14 @@ ROWS = [
     row("unfinished", "q2", 3, 2),
     row("imported", "q3", 1, 3, origin="import"),
     row("unreadable", "q3", 2, 3, verdict="unreadable"),
+    # A later parser may find an unreadable generation whole, so only a whole one replaces it.
+    row("x-unreadable", "q8", 1, 8, verdict="unreadable"),
+    row("readable", "q8", 2, 8, verdict="whole"),
+    row("redesigned", "q8", 3, 8),
+    row("redesigned-list", "c8", 3, 8, kind="comments", generation="redesigned", verdict="unreadable"),
+    row("begun", "q8", 4, 8),
+    row("only-copy", "q9", 1, 9, verdict="unreadable"),
+    row("disagreeing", "q9", 2, 9, verdict="disagrees"),
     # A tombstone replaces no page, and stays until a whole thread follows it.
     row("deleted", "q4", 1, 4, verdict="whole"),
     row("tombstone", "q4", 2, 4, outcome="gone", verdict="gone"),

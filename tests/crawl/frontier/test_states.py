@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 from stackcorpus.crawl.api.coverage import ApiCoverage
+from stackcorpus.crawl.frontier.coverage import Coverage
 from stackcorpus.crawl.frontier.states import latest_served, thread_states
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.tables import RAW_PAGES
@@ -31,3 +32,19 @@ def test_an_imported_tombstone_is_checked_unless_it_has_good_evidence(spark, lak
         5: ("imported", True),
     }
     assert latest_served(states, [HOST], 5) == {HOST: [5]}
+
+
+def fetched(*facts):
+    return imported(*facts) | {"origin": "fetch"}
+
+
+def states_of(lake, **times):
+    return {
+        row.question_id: row.state for row in thread_states(lake, {HOST: Coverage(HOST)}, **times).collect()
+    }
+
+
+def test_a_refresh_asks_again_for_the_threads_that_are_not_whole(spark, lake):
+    rows = [fetched(n, 1, "ok", verdict) for n, verdict in enumerate(["whole", "disagrees", "unreadable"])]
+    lake.append(RAW_PAGES, frame_of(spark, rows, RAW_PAGES.schema))
+    assert states_of(lake, refreshed_at=2e9) == {0: "whole", 1: "stale", 2: "stale"}

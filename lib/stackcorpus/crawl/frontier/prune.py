@@ -24,7 +24,12 @@ def superseded(rows: DataFrame) -> DataFrame:
     key = F.coalesce(F.col("question_id").cast("string"), "url")
     thread, of_generation = Window.partitionBy("site", key), Window.partitionBy("site", key, generation())
     is_tombstone = is_question() & (F.col("outcome") == "gone")
-    rows = rows.withColumn("is_whole", F.max(F.col("verdict") == "whole").over(of_generation))
+    rows = rows.withColumns(
+        {
+            f"is_{verdict}": F.max(F.col("verdict").eqNullSafe(verdict)).over(of_generation)
+            for verdict in ("whole", "unreadable")
+        }
+    )
     page = F.when(is_question() & is_fetched() & ~is_tombstone, F.struct("fetched_at", "capture_id"))
     # The newest whole generation stays until there is a newer one.
     rows = rows.withColumns(
@@ -36,6 +41,7 @@ def superseded(rows: DataFrame) -> DataFrame:
     is_older = F.col("anchor").isNotNull() & F.coalesce(
         F.col("fetched_at") < F.col("anchor.fetched_at"), F.lit(True)
     )
+    is_kept |= F.col("is_unreadable") & ~is_older  # A later parser may find it whole.
     is_abandoned = is_of_thread & F.col("newest").isNotNull() & ~is_kept
     is_outdated = F.when(is_fetched() & ~is_tombstone, is_abandoned).otherwise(is_older)
     rows = rows.withColumn("is_outdated", is_outdated)

@@ -34,7 +34,9 @@ def thread_states(lake: Lake, sites: Sites, refetch_before: float = 0, refreshed
     )
     has_changed = ~is_absent & (F.col("activity.site_time") >= F.col("latest.site_time"))
     has_changed &= F.col("activity.at") > asked_at
-    is_old = (asked_at < refetch_before) | ((verdict == "disagrees") & (asked_at < refreshed_at))
+    is_old = (asked_at < refetch_before) | (
+        verdict.isin("disagrees", "unreadable") & (asked_at < refreshed_at)
+    )
 
     # Through the API, an imported thread stands until it changes, and one that disagrees gets a second try.
     is_by_api = _is_among([site for site in sites if sites[site].is_by_api])
