@@ -1,8 +1,10 @@
 import pytest
 
+from stackcorpus.crawl.frontier.robots import RobotsWork
+from stackcorpus.crawl.task import Task
 from stackcorpus.demo.model import Network
 from stackcorpus.demo.website import Reply
-from support.crawl import pages_of, run_task, stop_of, verdicts_of
+from support.crawl import HOST, pages_of, run_task, share_for, stop_of, verdicts_of
 from support.standin import StandIn
 from support.synthetic import synthetic_site
 from support.website import CLOSED_ROBOTS
@@ -91,3 +93,13 @@ def test_a_crawl_delay_is_kept(via):
     with serving("User-agent: *\nCrawl-delay: 0.2\n") as server:
         run_task(server, via=via, allowance=5)
     assert server.requests[4].time - server.requests[0].time >= 0.5
+
+
+def test_rules_that_cannot_be_read_again_stay_in_force(via):
+    with serving("User-agent: *\nCrawl-delay: 0.01\n") as server:
+        share = share_for(server, [], via=via, consent="Test", max_attempts=1)
+        list(Task(share).rows())
+        server.behaviour.failure_rate, server.behaviour.faults = 1, ("503",)
+        share.works = [RobotsWork(HOST)]
+        assert [row["outcome"] for row in Task(share).rows()] == ["failed"]
+    assert share.permission.crawl_delay(HOST) == 0.01

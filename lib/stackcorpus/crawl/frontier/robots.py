@@ -77,8 +77,9 @@ class Permission:
             return None
         if row["outcome"] == "failed" and not self.has_consent:
             return f"Could not read {row['url']} ({reason_of(row)}), so the crawl is not allowed.\n{WAYS_ON}"
-        body = row.get("body")
-        self.rules[site] = page_bytes(body).decode("utf-8-sig", "replace") if body else ""
+        if row["outcome"] != "failed":  # A failure leaves the known rules in force.
+            body = row.get("body")
+            self.rules[site] = page_bytes(body).decode("utf-8-sig", "replace") if body else ""
         self.read_at[site] = time.time()
         objection = None if self.has_consent else self._objection(site)
         return objection and f"{row['url']} forbids this crawl: it {objection}.\n{WAYS_ON}"
