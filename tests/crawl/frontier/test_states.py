@@ -48,3 +48,9 @@ def test_a_refresh_asks_again_for_the_threads_that_are_not_whole(spark, lake):
     rows = [fetched(n, 1, "ok", verdict) for n, verdict in enumerate(["whole", "disagrees", "unreadable"])]
     lake.append(RAW_PAGES, frame_of(spark, rows, RAW_PAGES.schema))
     assert states_of(lake, refreshed_at=2e9) == {0: "whole", 1: "stale", 2: "stale"}
+
+
+def test_an_id_that_was_tried_in_vain_is_not_fetched_again_with_the_old_threads(spark, lake):
+    rows = [fetched(1, 1, "missing"), fetched(2, 1, "ok", "whole"), fetched(2, 2, "gone", "gone")]
+    lake.append(RAW_PAGES, frame_of(spark, rows, RAW_PAGES.schema))
+    assert states_of(lake, refetch_before=2e9) == {1: "no-question", 2: "stale"}
