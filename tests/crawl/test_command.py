@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.crawl import crawler
 from stackcorpus.crawl.frontier import attempt_log, queue, states
+from stackcorpus.crawl.frontier.coverage import LISTING_LAG_SECONDS
 from stackcorpus.crawl.summary import crawl_status, crawl_summary
 from stackcorpus.demo.model import Network, Post, Thread
 from stackcorpus.errors import StackcorpusError
@@ -205,3 +206,20 @@ def test_a_listing_that_was_down_for_two_runs_is_read_on_once_it_is_back(lake):
         assert second_page in fetch(lake, server)
     summary = crawl_summary(lake)["sites"][HOST]
     assert (summary["questions_found"], summary["listing_capped"]) == (52, False)
+
+
+@pytest.mark.slow
+def test_the_advice_after_a_capped_refresh_clears_it(lake):
+    site = synthetic_site(52, long_every=0)
+    with StandIn(Network(site)) as server:
+        fetch(lake, server)
+        site.max_listing_pages = 1
+        for thread in site.threads.values():
+            thread.edited = moment(time.time())
+        fetch(lake, server, refresh=True)
+        [capped] = [walk for walk in attempt_log.last_walks(lake) if walk.role == "active"]
+        fetch(lake, server, refetch_before=crawl_status(lake)[0].partition("--refetch-before ")[2])
+        assert not crawl_summary(lake)["sites"][HOST]["refresh_capped"]
+        fetch(lake, server, refresh=True)
+    [latest] = [walk for walk in attempt_log.last_walks(lake) if walk.role == "active"]
+    assert latest.since == capped.started_by_site - LISTING_LAG_SECONDS

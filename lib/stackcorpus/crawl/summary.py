@@ -83,7 +83,8 @@ def coverage_line(coverage: Coverage) -> str:
     if pending := coverage.pending:
         notes.append(f"{counted(pending, 'thread')} still to fetch")
     if coverage.is_refresh_capped:
-        notes.append("the refresh could not page back to the last crawl, so use --refetch-before")
+        began = time_of_epoch(math.ceil(coverage.walks["active"].started_at or 0))
+        notes.append(f"the refresh could not page back to the last crawl, so use --refetch-before {began}")
     if gone := coverage.states["gone"]:
         notes.append(f"{counted(gone, 'question')} gone")
     if missing := coverage.states["missing"]:

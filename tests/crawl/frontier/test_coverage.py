@@ -86,3 +86,14 @@ def test_a_relisting_that_outlasts_a_run_is_not_started_again_by_the_run_that_en
         started.append(walk.role)
         state.walks[walk.role] = walk_at(100 + len(started), walk.role)
     assert (roles[-1] in started) == (not was_open)
+
+
+@pytest.mark.parametrize(("oldest_copy_at", "is_capped"), [(8999, True), (9001, False)])
+def test_a_capped_refresh_is_made_up_for_once_every_thread_is_newer(oldest_copy_at, is_capped):
+    state = Coverage.of(HOST, [walk_at(1000, "first"), walk_at(9000, "active", "capped", since=400)])
+    state.count("whole", True, True, True, 999, oldest_copy_at)
+    state.count("disagrees", True, True, True, 1, 9500)
+    state.count("gone", True, False, False, 1, 1000)
+    assert state.is_refresh_capped == is_capped
+    assert ("--refetch-before 1970-01-01T02:30:00Z" in coverage_line(state)) == is_capped
+    assert state.refresh_walk().since == (400 if is_capped else 9000 - LISTING_LAG_SECONDS)

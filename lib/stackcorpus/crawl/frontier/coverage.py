@@ -27,6 +27,7 @@ class Coverage:
     found: int = 0
     gone_in_total: int = 0  # Questions that are gone, but that the stated total still counts.
     unlisted: Counter[bool] = field(default_factory=Counter)  # Questions asked for by id, by their success.
+    oldest_copy_at: float | None = None  # When the found thread that has waited longest was fetched.
     dumped_at: float | None = None
     # When the other route, pages or the API, began its last reading of the whole site, by the site's clock.
     covered_otherwise_at: float | None = None
@@ -50,13 +51,24 @@ class Coverage:
 
     def reset_counts(self) -> None:
         self.states, self.found, self.gone_in_total, self.unlisted = Counter(), 0, 0, Counter()
+        self.oldest_copy_at = None
 
-    def count(self, state: str, is_listed: bool, is_found: bool, is_in_total: bool, number: int) -> None:
+    def count(
+        self,
+        state: str,
+        is_listed: bool,
+        is_found: bool,
+        is_in_total: bool,
+        number: int,
+        first_asked_at: float | None = None,
+    ) -> None:
         self.states[state] += number
         self.found += number * is_found
         self.gone_in_total += number * (state == "gone" and is_in_total)
         if not is_listed:
             self.unlisted[is_found] += number
+        if is_found and first_asked_at:
+            self.oldest_copy_at = min(first_asked_at, self.oldest_copy_at or math.inf)
 
     @property
     def _newest_walk(self) -> Walk | None:
@@ -93,7 +105,10 @@ class Coverage:
 
     @property
     def is_refresh_capped(self) -> bool:
-        return self._ended("active", "capped")
+        """Until every thread has been fetched since, which makes up for the activity that it missed."""
+        if not self._ended("active", "capped"):
+            return False
+        return (self.oldest_copy_at or 0) < (self.walks["active"].started_at or math.inf)
 
     @property
     def relisted_at(self) -> float | None:
@@ -116,7 +131,7 @@ class Coverage:
         first, last = self.walks.get("first"), self.walks.get("active")
         if first is None or first.started_by_site is None or (last and not last.end):
             return None
-        if last and last.end == "capped":
+        if last and self.is_refresh_capped:
             return Walk(self.site, "active", since=last.since)
         # The first crawl does not fetch again what the API gave before it.
         earliest = min(first.started_by_site, self.covered_otherwise_at or math.inf)

@@ -44,6 +44,8 @@ class Frontier(ABC):
         self.new_sites: frozenset[str] = frozenset()
         self.backlog = 0  # Roughly how many pending threads are not queued here.
         self.not_before = 0.0  # When the next round may start.
+        if settings.refresh and any(coverage.is_refresh_capped for coverage in coverages):
+            states.count_threads(self._states(), self.sites)  # The threads' age says how far back to reach.
         for coverage in coverages:
             coverage.reopen_doubtful_caps()
             for walk in [*coverage.walks.values(), coverage.opening_walk(settings.refresh)]:

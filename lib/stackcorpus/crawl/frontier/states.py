@@ -80,8 +80,8 @@ def thread_states(lake: Lake, sites: Sites, refetch_before: float = 0, refreshed
 def count_threads(states: DataFrame, sites: Sites) -> None:
     for coverage in sites.values():
         coverage.reset_counts()
-    groups = states.groupBy("site", "state", "is_listed", "is_found", "is_in_total").count()
-    for site, *group in groups.collect():
+    groups = states.groupBy("site", "state", "is_listed", "is_found", "is_in_total")
+    for site, *group in groups.agg(F.count("*"), F.min("asked_at")).collect():
         sites[site].count(*group)
 
 
