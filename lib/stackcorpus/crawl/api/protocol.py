@@ -21,6 +21,7 @@ API_HOST = "api.stackexchange.com"
 PAGE_SIZE = 100
 SECONDS_BETWEEN_CALLS = 0.05  # Over 30 calls a second get an address banned.
 QUOTA_WITH_KEY, QUOTA_WITHOUT_KEY = 10_000, 300  # Requests a day.
+SECONDS_A_DAY = 86_400
 # What a whole thread needs beyond the API's default fields.
 THREAD_FIELDS = (
     *("question.body", "question.answers", "question.comments", "question.comment_count"),
@@ -31,7 +32,6 @@ Item = dict[str, Any]
 _ORIGIN = f"https://{API_HOST}"
 _THROTTLED, _TRANSIENT = 502, (409, 500, 503)
 _THROTTLE_SECONDS = 10  # When the error does not say how long.
-_DAY_SECONDS = 86_400
 _GZIP_OR_DEFLATE = (b"\x1f\x8b", b"\x78")
 
 
@@ -69,7 +69,7 @@ def objection_to_filter(reply: ApiReply) -> str | None:
     return f"The Stack Exchange API no longer gives {', '.join(lacking)}, so its threads would not be whole."
 
 
-def out_of_quota(has_key: bool, seconds: float = _DAY_SECONDS) -> str:
+def out_of_quota(has_key: bool, seconds: float = SECONDS_A_DAY) -> str:
     moment = datetime.fromtimestamp(time.time() + seconds + 60, UTC)
     advice = "" if has_key else f" A key (--api-key) raises the quota to {QUOTA_WITH_KEY:,} requests a day."
     return (

@@ -6,12 +6,11 @@ from functools import reduce
 
 from rich.table import Table
 
-from stackcorpus.crawl.api.protocol import QUOTA_WITH_KEY, QUOTA_WITHOUT_KEY
+from stackcorpus.crawl.api.protocol import QUOTA_WITH_KEY, QUOTA_WITHOUT_KEY, SECONDS_A_DAY
 from stackcorpus.crawl.planning.estimate import Estimate, Range
 from stackcorpus.crawl.settings import PlanSettings
 from stackcorpus.progress import counted
 
-_SECONDS_A_DAY = 86_400
 _CRAWLBASE_MONTHLY_LIMIT, _CRAWLBASE_IN_FLIGHT = 51_000_000, 20
 _API_THREAD_BYTES = 2_400  # Compressed: the mean of 330 real threads.
 
@@ -49,7 +48,7 @@ class Routes:
     def _api_time(self, quota: int) -> str:
         """One request is in flight, and every day's run makes the filter anew."""
         requests, latency = self._total.api_requests, self._settings.latency
-        a_day = min(quota - 1, _SECONDS_A_DAY / latency)
+        a_day = min(quota - 1, SECONDS_A_DAY / latency)
         if requests > a_day:
             return counted(math.ceil(requests / a_day), "day")
         return _duration(Range(requests, requests) * latency)
@@ -96,5 +95,5 @@ class Routes:
 
 
 def _duration(seconds: Range) -> str:
-    days = seconds * (1 / _SECONDS_A_DAY)
+    days = seconds * (1 / SECONDS_A_DAY)
     return f"{days.show(1)} days" if days.high >= 1 else f"{(days * 24).show(2)} hours"
