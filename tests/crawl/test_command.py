@@ -191,7 +191,7 @@ def test_mistakes_are_refused_before_anything_starts(tmp_path, monkeypatch, opti
 @pytest.mark.slow
 def test_a_listing_that_was_down_for_two_runs_is_read_on_once_it_is_back(lake):
     def fail_the_second_page(request):
-        request.fault = "503" if "pagesize=50&page=2" in request.url else None
+        request.fault = "500" if "pagesize=50&page=2" in request.url else None
 
     site = synthetic_site(52, long_every=0)
     for thread in site.threads.values():
@@ -199,11 +199,11 @@ def test_a_listing_that_was_down_for_two_runs_is_read_on_once_it_is_back(lake):
     with StandIn(Network(site), on_request=fail_the_second_page) as server:
         for _ in range(2):
             with pytest.raises(StackcorpusError, match="could not be fetched"):
-                fetch(lake, server, max_attempts=1)
+                fetch(lake, server, via="direct", max_attempts=1)
         second_page = f"https://{HOST}/questions?tab=newest&pagesize=50&page=2"
-        assert fetch(lake, server) == [second_page]
+        assert fetch(lake, server, via="direct") == [second_page]
         server.behaviour.on_request = None
-        assert second_page in fetch(lake, server)
+        assert second_page in fetch(lake, server, via="direct")
     summary = crawl_summary(lake)["sites"][HOST]
     assert (summary["questions_found"], summary["listing_capped"]) == (52, False)
 
