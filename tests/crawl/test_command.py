@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 
 from stackcorpus.crawl import crawler
 from stackcorpus.crawl.frontier import attempt_log, queue, states
+from stackcorpus.crawl.frontier.coverage import LISTING_LAG_SECONDS
 from stackcorpus.crawl.summary import crawl_status, crawl_summary
 from stackcorpus.demo.model import Network, Post, Thread
 from stackcorpus.errors import StackcorpusError
@@ -185,3 +186,40 @@ def test_mistakes_are_refused_before_anything_starts(tmp_path, monkeypatch, opti
         assert message in stackcorpus("fetch", *common, *options, status=2)
     assert server.requests == []
     assert not (tmp_path / "lake").exists()
+
+
+@pytest.mark.slow
+def test_a_listing_that_was_down_for_two_runs_is_read_on_once_it_is_back(lake):
+    def fail_the_second_page(request):
+        request.fault = "500" if "pagesize=50&page=2" in request.url else None
+
+    site = synthetic_site(52, long_every=0)
+    for thread in site.threads.values():
+        thread.tags = ["a"]
+    with StandIn(Network(site), on_request=fail_the_second_page) as server:
+        for _ in range(2):
+            with pytest.raises(StackcorpusError, match="could not be fetched"):
+                fetch(lake, server, via="direct", max_attempts=1)
+        second_page = f"https://{HOST}/questions?tab=newest&pagesize=50&page=2"
+        assert fetch(lake, server, via="direct") == [second_page]
+        server.behaviour.on_request = None
+        assert second_page in fetch(lake, server, via="direct")
+    summary = crawl_summary(lake)["sites"][HOST]
+    assert (summary["questions_found"], summary["listing_capped"]) == (52, False)
+
+
+@pytest.mark.slow
+def test_the_advice_after_a_capped_refresh_clears_it(lake):
+    site = synthetic_site(52, long_every=0)
+    with StandIn(Network(site)) as server:
+        fetch(lake, server)
+        site.max_listing_pages = 1
+        for thread in site.threads.values():
+            thread.edited = moment(time.time())
+        fetch(lake, server, refresh=True)
+        [capped] = [walk for walk in attempt_log.last_walks(lake) if walk.role == "active"]
+        fetch(lake, server, refetch_before=crawl_status(lake)[0].partition("--refetch-before ")[2])
+        assert not crawl_summary(lake)["sites"][HOST]["refresh_capped"]
+        fetch(lake, server, refresh=True)
+    [latest] = [walk for walk in attempt_log.last_walks(lake) if walk.role == "active"]
+    assert latest.since == capped.started_by_site - LISTING_LAG_SECONDS

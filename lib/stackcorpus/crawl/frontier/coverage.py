@@ -27,9 +27,11 @@ class Coverage:
     found: int = 0
     gone_in_total: int = 0  # Questions that are gone, but that the stated total still counts.
     unlisted: Counter[bool] = field(default_factory=Counter)  # Questions asked for by id, by their success.
+    oldest_copy_at: float | None = None  # When the found thread that has waited longest was fetched.
     dumped_at: float | None = None
     # When the other route, pages or the API, began its last reading of the whole site, by the site's clock.
     covered_otherwise_at: float | None = None
+    resumed_from: float = math.inf  # The start of the earliest walk that the last run left open.
 
     @classmethod
     def of(cls, site: str, walks: list[Walk], dumped_at: float | None = None) -> Self:
@@ -39,6 +41,8 @@ class Coverage:
                 continue
             if (walk.role in API_ROLES) == cls.is_by_api:
                 coverage.walks[walk.role] = walk
+                if not walk.end and walk.started_at:
+                    coverage.resumed_from = min(coverage.resumed_from, walk.started_at)
             elif walk.end == "complete" and walk.role in ("first", *API_ROLES):
                 coverage.covered_otherwise_at = max(
                     coverage.covered_otherwise_at or 0, walk.started_by_site or 0
@@ -47,13 +51,24 @@ class Coverage:
 
     def reset_counts(self) -> None:
         self.states, self.found, self.gone_in_total, self.unlisted = Counter(), 0, 0, Counter()
+        self.oldest_copy_at = None
 
-    def count(self, state: str, is_listed: bool, is_found: bool, is_in_total: bool, number: int) -> None:
+    def count(
+        self,
+        state: str,
+        is_listed: bool,
+        is_found: bool,
+        is_in_total: bool,
+        number: int,
+        first_asked_at: float | None = None,
+    ) -> None:
         self.states[state] += number
         self.found += number * is_found
         self.gone_in_total += number * (state == "gone" and is_in_total)
         if not is_listed:
             self.unlisted[is_found] += number
+        if is_found and first_asked_at:
+            self.oldest_copy_at = min(first_asked_at, self.oldest_copy_at or math.inf)
 
     @property
     def _newest_walk(self) -> Walk | None:
@@ -90,12 +105,21 @@ class Coverage:
 
     @property
     def is_refresh_capped(self) -> bool:
-        return self._ended("active", "capped")
+        """Until every thread has been fetched since, which makes up for the activity that it missed."""
+        if not self._ended("active", "capped"):
+            return False
+        return (self.oldest_copy_at or 0) < (self.walks["active"].started_at or math.inf)
 
     @property
     def relisted_at(self) -> float | None:
         """A question that was known before this, and not listed since, has probably been deleted."""
         return self.walks["again"].started_at if self._ended("again", "complete") else None
+
+    def reopen_doubtful_caps(self) -> None:
+        """A cap that only failures showed may have been a long outage. Other walks start anew anyway."""
+        for walk in self.walks.values():
+            if walk.role in ("first", "head") and walk.end == "capped" and walk.has_failed_twice:
+                walk.end = None
 
     def opening_walk(self, is_refresh: bool) -> Walk | None:
         """The walk that a run starts, beside those that it takes up again."""
@@ -107,7 +131,7 @@ class Coverage:
         first, last = self.walks.get("first"), self.walks.get("active")
         if first is None or first.started_by_site is None or (last and not last.end):
             return None
-        if last and last.end == "capped":
+        if last and self.is_refresh_capped:
             return Walk(self.site, "active", since=last.since)
         # The first crawl does not fetch again what the API gave before it.
         earliest = min(first.started_by_site, self.covered_otherwise_at or math.inf)
@@ -149,7 +173,11 @@ class Coverage:
     def _ended(self, role: Role, how: str) -> bool:
         return role in self.walks and self.walks[role].end == how
 
+    def _doubted_since(self, run_started_at: float) -> float:
+        """Missing questions call for a walk of this run. One that it resumed counts, or none might ever."""
+        return min(run_started_at, self.resumed_from) if self.states["missing"] else 0
+
     def _is_due(self, role: Role, run_started_at: float) -> bool:
         walk, active = self.walks.get(role), self.walks.get("active")
-        since = max((active and active.started_at) or 0, run_started_at if self.states["missing"] else 0)
+        since = max((active and active.started_at) or 0, self._doubted_since(run_started_at))
         return walk is None or (walk.started_at or math.inf) < since

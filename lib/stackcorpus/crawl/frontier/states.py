@@ -34,7 +34,9 @@ def thread_states(lake: Lake, sites: Sites, refetch_before: float = 0, refreshed
     )
     has_changed = ~is_absent & (F.col("activity.site_time") >= F.col("latest.site_time"))
     has_changed &= F.col("activity.at") > asked_at
-    is_old = (asked_at < refetch_before) | ((verdict == "disagrees") & (asked_at < refreshed_at))
+    is_old = (asked_at < refetch_before) | (
+        verdict.isin("disagrees", "unreadable") & (asked_at < refreshed_at)
+    )
 
     # Through the API, an imported thread stands until it changes, and one that disagrees gets a second try.
     is_by_api = _is_among([site for site in sites if sites[site].is_by_api])
@@ -49,8 +51,8 @@ def thread_states(lake: Lake, sites: Sites, refetch_before: float = 0, refreshed
         )
         .when(is_relisted, "stale")
         .when(is_absent & has_existed & verdict.isNull(), "missing")
-        .when(is_old | has_changed | has_vanished | is_second_try, "stale")
         .when(~has_existed, "no-question")
+        .when(is_old | has_changed | has_vanished | is_second_try, "stale")
         .otherwise(F.coalesce(verdict, F.lit("open")))
     )
     is_found = F.when(is_unasked, is_listed | (is_by_api & ~has_vanished)).otherwise(~is_absent | is_relisted)
@@ -78,8 +80,8 @@ def thread_states(lake: Lake, sites: Sites, refetch_before: float = 0, refreshed
 def count_threads(states: DataFrame, sites: Sites) -> None:
     for coverage in sites.values():
         coverage.reset_counts()
-    groups = states.groupBy("site", "state", "is_listed", "is_found", "is_in_total").count()
-    for site, *group in groups.collect():
+    groups = states.groupBy("site", "state", "is_listed", "is_found", "is_in_total")
+    for site, *group in groups.agg(F.count("*"), F.min("asked_at")).collect():
         sites[site].count(*group)
 
 
