@@ -33,6 +33,7 @@ KEYS = [
     ("pypi-token", "", f"pypi-AgEIcHlwaS5vcmc{noise(150)}"),
     ("sendgrid-key", "", f"SG.{noise(22)}.{noise(43)}"),
     ("slack-token", "", f"xoxb-{noise(12, string.digits)}-{noise(13, string.digits)}-{noise(24)}"),
+    ("slack-token", "", f"xoxb-{noise(11, string.digits)}-K{noise(23)}"),
     ("square-secret", "", f"sq0csp-{noise(43)}"),
     ("stripe-key", "", f"sk_live_{noise(99)}"),
     ("anthropic-key", "", f"sk-ant-api03-{noise(95)}"),

@@ -9,6 +9,11 @@ from support.views import SITE, comment, thread
 PICTURE = "https://i.sstatic.net/a.png"
 ORIGINAL = f"[An older question](https://{SITE}/questions/7/older)"
 LITTER = [
+    (
+        "duplicate-banner",
+        "> **Possible Duplicate:**  \n> [Why is $0!=1$?](https://a.example/7)\n\nHow?",
+        "How?",
+    ),
     ("duplicate-banner", f"> **Possible Duplicate:**  \n> {ORIGINAL}\n\nHow?", "How?"),
     ("duplicate-banner", f"> **Possible Duplicates:**  \n> {ORIGINAL}  \n> {ORIGINAL}\n\n> Mine", "> Mine"),
     ("duplicate-banner", f"> **This question already has an answer here:**\n>\n> - {ORIGINAL}\n\nA", "A"),
@@ -65,6 +70,8 @@ def test_litter_goes_and_is_counted_unless_its_rule_is_off(rule, body, expected)
 @pytest.mark.parametrize(
     "body",
     [
+        "https://a.example/p?id=1&utm_source=xを開くとエラーになります。",
+        '{"url":"https://a.example/p?utm_source=x","id":5}',
         "> Possible duplicate rows are marked in red.\n\nWhy?",
         f"![A plot of both]({PICTURE})",
         "Write [alt text] or [link text][1] there.",

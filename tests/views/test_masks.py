@@ -32,6 +32,8 @@ def masked(body):
         "to=['{}']",
         '"Hi\\n{}\\n"',
         "メールは{}まで",
+        "https://example.com/calendars/{}/events",
+        "https://example.com?to={}",
     ],
 )
 def test_an_email_address_gets_a_stand_in(around):
@@ -44,6 +46,25 @@ def test_an_email_address_in_a_link_or_spelt_out():
     assert masked(link.format(MAIL.replace("@", "%40"))) == link.format("person1%40example.com")
     for at, dot in ((" [at] ", " [dot] "), (" \\[at\\] ", "."), ("(at)", "."), (" at ", " dot ")):
         assert masked(f"Mail {OTHER_MAIL.replace('.', dot).replace('@', at)}!") == "Mail person1@example.com!"
+
+
+def test_an_email_address_as_people_type_it():
+    name = OTHER_MAIL.partition("@")[0]
+    for typed in (OTHER_MAIL.title(), f"{name} [at] cs [dot] berkeley [dot] edu", f"{name} (at) mail.gmx.de"):
+        assert masked(f"Mail {typed}. Soon") == "Mail person1@example.com. Soon"
+    for typed in (OTHER_MAIL, OTHER_MAIL.replace("@", "(at)")):
+        assert masked(f"{typed}.Thanks") == "person1@example.com.Thanks"
+
+
+def test_a_masked_token_before_a_host_is_no_address():
+    assert (
+        unmasked_kinds(masked("git push ghp_" + "Kq7RzT2mWv9LbN4cYh8PdJ3sXa5GeU6iBo1F@github.com")) == set()
+    )
+
+
+def test_addresses_in_logs():
+    assert masked(f"IP {HOST}.51234 > {NEIGHBOUR}.443: F") == "IP 203.0.113.62.51234 > 203.0.113.1.443: F"
+    assert masked(f"[IPv6:{IPV6}] ip6:{IPV6}") == "[IPv6:2001:db8::1] ip6:2001:db8::1"
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,8 @@ def _labelled(kind: str, cues: str, pattern: str) -> Format:
 
 
 def _of(rules: Iterable[re.Pattern[str]], containing: str = "") -> list[str]:
-    return [rule.pattern for rule in rules if containing in rule.pattern]
+    chosen = (rule for rule in rules if containing in rule.pattern)
+    return [f"(?i:{rule.pattern})" if rule.flags & re.IGNORECASE else rule.pattern for rule in chosen]
 
 
 _WHOLE = "(?![A-Za-z0-9])"

@@ -72,10 +72,11 @@ class _Edit(NamedTuple):
     cues: tuple[str, ...]  # Every match holds one in lower case, so a text without any is not searched.
     pattern: re.Pattern[str]
     replace: Callable[[re.Match[str]], str]
+    spares_code: bool = True
 
 
 _EDITS = (
-    _Edit("duplicate-banner", ("duplicate", "already has a"), _BANNER, lambda _: ""),
+    _Edit("duplicate-banner", ("duplicate", "already has a"), _BANNER, lambda _: "", spares_code=False),
     _Edit(
         "placeholder-text",
         ("description here", " text]", "ção d", "ción d", "сюда", "画像の説明"),
@@ -99,10 +100,13 @@ def remove_litter(thread: Thread, rules: Collection[str]) -> Counter[str]:
         if "[" not in post["body_markdown"] and "://" not in post["body_markdown"]:
             continue
         lower = post["body_markdown"].lower()
-        for rule, cues, pattern, replace in _EDITS:
+        for rule, cues, pattern, replace, spares_code in _EDITS:
             if rule in rules and any(map(lower.__contains__, cues)):
-                post["body_markdown"], times = edit_prose(
-                    post["body_markdown"], thread["site"], pattern, replace
+                body = post["body_markdown"]
+                post["body_markdown"], times = (
+                    edit_prose(body, thread["site"], pattern, replace)
+                    if spares_code
+                    else pattern.subn(replace, body)
                 )
                 removed[rule] += times
     return +removed

@@ -27,11 +27,18 @@ def _line_before(text: str, position: int) -> str:
 
 # E-mail addresses. The search starts at the rare `@`, and looks back for the name from there.
 
-_AT = re.compile(r"(?:@|%40)((?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}[A-Za-z]{2,24})(?![\w@-])", re.ASCII)
+_LABELS, _USUAL_ENDING = r"(?:[A-Za-z0-9][A-Za-z0-9-]{0,62}\.){1,8}", "com|org|net|edu"
+_NEXT_SENTENCE = r"\.[A-Za-z]{4,}\b"  # Typed without a blank.
+_AT = re.compile(
+    rf"(?:@|%40)({_LABELS}(?:{_USUAL_ENDING})(?={_NEXT_SENTENCE})|{_LABELS}[A-Za-z]{{2,24}})(?![\w@-])",
+    re.ASCII,
+)
+_DOT = re.compile(r" ?\\?[(\[]dot\\?[)\]] ?| dot |\.", re.IGNORECASE)
 _NAME = re.compile(rf"(?:{_ESCAPE}|(?<![^\W_]))([^\W_](?:[\w.+-]|\\_){{0,63}})\Z", re.ASCII)
 _SPELT_OUT = re.compile(
-    r"\b([\w.+-]{1,64})(?: ?\\?[(\[]at\\?[)\]] ?| at (?=[\w-]+ dot com\b))([\w-]{1,63})"
-    r"(?: ?\\?[(\[]dot\\?[)\]] ?| dot |\.)([a-z]{2,24})\b",
+    r"\b([\w.+-]{1,64})(?: ?\\?[(\[]at\\?[)\]] ?| at (?=[\w-]+ dot com\b))"
+    rf"((?:[\w-]{{1,63}}(?:{_DOT.pattern})){{1,4}}?(?:(?:{_USUAL_ENDING})(?={_NEXT_SENTENCE})"
+    rf"|[a-z]{{2,24}}\b(?!(?:{_DOT.pattern})[a-z])))",
     re.ASCII | re.IGNORECASE,
 )
 _BRACKETED_AT = (re.compile(r"\((?:at|AT)\)"), re.compile(r"\[(?:at|AT)\\?\]"))
@@ -39,9 +46,9 @@ _MESSAGE_ID = re.compile(
     r"(?i)\b(?:message-?id|in-reply-to|references|content-id)\W{1,5}(?:\S+ +)?<\S*\Z|\bcid:\Z"
 )
 _LOGIN_BEFORE = re.compile(
-    r"(?://[^\s/]*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +-\S+(?: +[^\s-]\S*)?)* +|@)\Z"
+    r"(?://[^\s/?]*|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id)(?: +-\S+(?: +[^\s-]\S*)?)* +|@)\Z"
 )
-_LOGIN_AFTER = re.compile(r":[\w~/<.]|/\w|\(|\.\w|'s password| ~\]")
+_LOGIN_AFTER = re.compile(rf":[\w~/<.]|/\w|\(|(?!{_NEXT_SENTENCE})\.\w|'s password| ~\]")
 _PLACEHOLDER_WORDS = (
     "my your you ur me some an the to from new old other user name first last email mail e address account"
     " id one body words value sender recipient receiver test tester testing demo fake dummy foo bar abc def"
@@ -50,7 +57,7 @@ _PLACEHOLDER_WORDS = (
 )
 _EXAMPLE = "example|sample|ejemplo|exemplo|exemple|esempio|beispiel"
 _MADE_UP_NAME = re.compile(
-    rf"git|[a-z]|(.)\1+|.*(?:{_EXAMPLE}|\bmuster(?:mann|frau)?\b).*"
+    rf"git|redacted_.*|[a-z]|(.)\1+|.*(?:{_EXAMPLE}|\bmuster(?:mann|frau)?\b).*"
     rf"|(?:(?:{_PLACEHOLDER_WORDS.replace(' ', '|')})[._-]?){{1,4}}\d?"
 )
 _MADE_UP_HOST = re.compile(
@@ -72,17 +79,22 @@ def email_addresses(text: str) -> Iterator[Address]:
         before = _line_before(text, at.start())
         if (name := _NAME.search(before)) and (value := _real_email(name[1], at[1])):
             before = before[: name.start(1)]
-            is_login = _LOGIN_BEFORE.search(before) or _LOGIN_AFTER.match(text, at.end())
+            is_in_a_path = "://" in before and before.endswith("/")
+            is_login = _LOGIN_BEFORE.search(before) or (
+                not is_in_a_path and _LOGIN_AFTER.match(text, at.end())
+            )
             is_certain = not (is_login or _MESSAGE_ID.search(before))
             yield Address(at.start() - len(name[1]), at.end(), EMAIL, value, is_certain)
     has_cue = " dot com" in text or " DOT " in text or any(at.search(text) for at in _BRACKETED_AT)
     for found in _SPELT_OUT.finditer(text) if has_cue else ():
-        if value := _real_email(found[1], f"{found[2]}.{found[3]}"):
+        if value := _real_email(found[1], _DOT.sub(".", found[2])):
             yield Address(*found.span(), EMAIL, value, True)
 
 
 def _real_email(name: str, host: str) -> str | None:
-    is_qualified_name = host.rpartition(".")[2].istitle()  # As in Haskell's `ctx@Context.Name`.
+    ending = host.rpartition(".")[2]
+    # As in Haskell's `ctx@Context.Name`.
+    is_qualified_name = ending.istitle() and ending.lower() not in _USUAL_ENDING.split("|")
     name, host = name.replace("\\", "").lower(), host.lower()
     if is_qualified_name or _MADE_UP_NAME.fullmatch(name) or _MADE_UP_HOST.fullmatch(host):
         return None
@@ -91,10 +103,14 @@ def _real_email(name: str, host: str) -> str | None:
 
 # IP addresses. Each pattern starts with a literal, which Python finds many times faster than a class.
 
-_IPV4_TAIL = re.compile(r"\.[0-9]{1,3}\.[0-9]{1,3}\.[0-9]{1,3}(?![0-9A-Za-z]|\.[0-9A-Za-z])")
+_TCPDUMPS_PORT = r"[0-9]{2,5}(?: >|:\s)"  # It follows a dot.
+_IPV4_TAIL = re.compile(
+    rf"\.[0-9]{{1,3}}\.[0-9]{{1,3}}\.[0-9]{{1,3}}(?![0-9A-Za-z]|\.(?!{_TCPDUMPS_PORT})[0-9A-Za-z])"
+)
 _IPV4_HEAD = re.compile(rf"(?:{_ESCAPE}|(?<![0-9A-Za-z])(?<![0-9A-Za-z]\.))([0-9]{{1,3}})\Z")
 _IPV6_TAIL = re.compile(
-    r":(?<=(?<![\w:])2[0-9a-fA-F]{3}:)[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?![\w:])"
+    r":(?<=(?:(?<![\w:])|(?<=[vp]6:)|(?<=addr:))2[0-9a-fA-F]{3}:)"
+    r"[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{0,4}){2,7}(?![\w:])"
 )
 _PREFIX_LENGTH = re.compile(r"/[0-9]{1,3}\b")
 _VERSION_BEFORE = re.compile(

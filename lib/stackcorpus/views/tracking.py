@@ -39,6 +39,7 @@ _HOME_PAGE = (
     re.compile(f"{_ANYWHERE}|ref"),
 )  # There it picks no content.
 _ESCAPES = re.compile(r"\\|amp;")  # Markdown's, in a label that repeats its address, and HTML's.
+_AUTHORS_TEXT = re.compile(r"[^!-~]|[\"']")  # It may follow a bare address without a blank.
 _MOST_REDIRECTS = 3
 _PARTS = re.compile(r"([^?#]*)\?([^#]*)(.*)")
 
@@ -59,5 +60,10 @@ def without_tracking(url: str) -> str:
         return url
     tracker = next((names for start, names in (*_TRACKERS_ON_HOST, _HOME_PAGE) if start.match(url)), _TRACKER)
     pairs = parts[2].split("&")
-    kept = [pair for pair in pairs if not tracker.fullmatch(_ESCAPES.sub("", pair.partition("=")[0]).lower())]
+    kept = [pair for pair in pairs if not _is_tracking(pair, tracker)]
     return url if kept == pairs else parts[1] + ("?" if kept else "") + "&".join(kept) + parts[3]
+
+
+def _is_tracking(pair: str, tracker: re.Pattern[str]) -> bool:
+    name, _, value = _ESCAPES.sub("", pair).partition("=")
+    return bool(tracker.fullmatch(name.lower()) and not _AUTHORS_TEXT.search(value))
