@@ -116,6 +116,7 @@ def finding(part, ours=None, **theirs):
     [
         *((part, {}, {}, "agrees") for part in ("text", "author", "licence", "answers", "comments")),
         ("text", {}, {"title": "Why?"}, "differs"),
+        ("text", {"erasure": "mentions"}, {}, "not-compared"),
         ("text", {}, {"body": "Is it bad?", "last_edit_date": "2020-12-31T00:00:00Z"}, "differs"),
         ("text", {}, {"body": "Is it bad?", "last_edit_date": LATER}, "changed"),
         ("text", {}, {"body": 'Is it <a href="https://b.example/">safe</a>?'}, "changed"),

@@ -71,18 +71,17 @@ def test_forget_says_what_it_matched_and_refuses_what_the_lake_lacks(lake, tmp_p
 def test_a_user_stays_forgotten_when_a_newer_dump_no_longer_shows_them(lake, tmp_path):
     where, reply = ("--lake", lake.location), comment(6, 1, Text="@SampleRegretter thanks")
 
-    def assembled_after(year, posts, comments, users):
-        posts = [question(1, LastEditDate=f"{year}-01-01T00:00:00"), *posts]
-        dump = write_tables(tmp_path / str(year) / SITE, Posts=posts, Comments=comments, Users=users)
-        stackcorpus("import", *where, dump, "--replace")
-        update_threads(lake)
-        return lake.read(THREADS).first()
+    def import_dump(year, author):
+        posts = [question(1, LastEditDate=f"{year}-01-01T00:00:00"), answer(2, 1, OwnerUserId=author)]
+        users = [user(8, DisplayName="Sample Regretter")]
+        dump = write_tables(tmp_path / str(year) / SITE, Posts=posts, Comments=[reply], Users=users)
+        stackcorpus("import", *where, dump)
 
-    stackcorpus("import", *where, write_tables(tmp_path / SITE, Posts=[question(1)]))
-    stackcorpus("forget", *where, "--posts", "--allow-unknown", f"https://{SITE}/users/8")
-    signed = assembled_after(
-        2022, [answer(2, 1, OwnerUserId=8)], [reply], [user(8, DisplayName="Sample Regretter")]
-    )
-    unsigned = assembled_after(2023, [answer(2, 1, OwnerUserId=9)], [reply], [user(9)])
-    for thread in (signed, unsigned):
-        assert (thread.answers, thread.comments[0].body_markdown) == ([], "@[deleted] thanks")
+    import_dump(2021, author=9)
+    stackcorpus("forget", *where, "--posts", f"https://{SITE}/users/8")
+    import_dump(2022, author=8)
+    stackcorpus("parse", *where)
+    import_dump(2023, author=9)
+    update_threads(lake)
+    thread = lake.read(THREADS).first()
+    assert (thread.answers, thread.comments[0].body_markdown) == ([], "@[deleted] thanks")

@@ -166,6 +166,14 @@ def test_what_a_request_knew_holds_when_the_user_has_left_the_thread():
     assert elsewhere["body_markdown"] == "Sample Helper says so"
 
 
+@pytest.mark.parametrize(("thread_id", "credited"), [(1, None), (9, "Sample Helper")])
+def test_a_post_that_lost_its_users_id_is_unsigned_only_where_they_had_posted(thread_id, credited):
+    known = {"name_digests": [digest_of("Sample Helper")], "thread_ids": [thread_id]}
+    forgotten = Requests.of_rows([{"site": SITE, "kind": "user", "id": 8} | known]).of(SITE)
+    thread = assemble_thread([question(user_id=None, author_name="Sample Helper")], forgotten)
+    assert thread["attribution"]["name"] == credited
+
+
 @pytest.mark.parametrize("day", [5, 20])
 def test_without_its_request_an_erased_thread_comes_back_with_another_copy(day):
     erased = [question(answers=1, erasure="post"), answer(2, erasure="post")]

@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 from stackcorpus.markdown import convert_body, render
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.model.posts import Post
+from stackcorpus.model.record import DELETED_USER
 from stackcorpus.network.urls import post_url
 from stackcorpus.progress import counted
 from stackcorpus.release.collection import posts_of_thread
@@ -87,7 +88,7 @@ class _Comparison:
 
     def _text(self, ours: Row, theirs: Post) -> Finding:
         source, site = self.sample.source_of(self.thread, ours), self.thread["site"]
-        if source is None or source["title"] != ours.get("title"):
+        if source is None or source["title"] != ours.get("title") or DELETED_USER in (source["title"] or ""):
             return Finding("not-compared", "a name or a secret was taken out")
         if theirs.title != ours.get("title"):
             return Finding("differs", "in the title")

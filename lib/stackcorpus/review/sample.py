@@ -59,6 +59,7 @@ class Sample:
             copy
             for copy in self.copies_of(thread, post)
             if (copy["source"], copy["body_markdown"]) == (thread["source"], post["body_markdown"])
+            and copy.get("erasure") != "mentions"  # Its Markdown has taken the place of its source.
         ]
         copies.sort(key=lambda copy: copy["snapshot_date"] != thread["snapshot_date"])
         return copies[0] if copies else None

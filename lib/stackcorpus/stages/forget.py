@@ -65,7 +65,7 @@ def run_forget(settings: ForgetSettings) -> None:
 def _forget(lake: Lake, asked: list[Row], allow_unknown: bool) -> None:
     matches, is_current = _matches(lake, asked), posts_are_current(lake)
     # Converting can take hours, so a takedown waits for it only when it has to.
-    if not is_current and not all(match.is_known for match in matches):
+    if not is_current and not all(match.posts for match in matches):
         update_posts(lake, ConversionSettings())
         matches, is_current = _matches(lake, asked), True
     if not allow_unknown and (unknown := [m.request for m in matches if not m.is_known]):

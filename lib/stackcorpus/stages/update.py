@@ -15,6 +15,7 @@ from stackcorpus.spark.boundary import Mapped
 from stackcorpus.stages.conversion_settings import chosen_settings, remember, settings_digest
 from stackcorpus.stages.convert import Converter, converting
 from stackcorpus.stages.fingerprints import CONVERTER, DUMP_READER, PARSER, version_of
+from stackcorpus.stages.matching import renew_requests
 from stackcorpus.stages.parse import holds_posts, parsing
 from stackcorpus.stages.settings import ConversionSettings
 from stackcorpus.tables import POST_SCHEMA, POSTS, RAW_DUMPS, RAW_PAGES
@@ -137,6 +138,8 @@ def _update(
     if not redone.sizes and not replaced:
         return redone
 
+    if replaced:
+        renew_requests(lake)  # The new posts may no longer show which were a forgotten user's.
     # A page has at least one post, so this share is enough.
     smallest_sample = _SMALLEST_EXPECTED_SAMPLE / max(1, sum(redone.sizes.values()))
     converter = Converter.of(settings, smallest_sample) if settings else None

@@ -43,14 +43,14 @@ class Forgotten:
             (self.comments if kind == "comment" else self.posts).add(item)
 
     def signer_of(self, post: Row) -> int | None:
-        """A page does not link a community wiki post's main author, so there the name alone must tell.
+        """Without an id the name alone must tell: on a community wiki post, or where the user had posted.
 
         That may be a namesake, so it is reason enough to unsign a post, but never to remove one.
         """
-        if (user := user_of(post)) is not None or not (post["is_community_wiki"] and post["author_name"]):
+        if (user := user_of(post)) is not None or not post["author_name"]:
             return user
-        digest = digest_of(post["author_name"])
-        return next((user for user, digests in self.names.items() if digest in digests), None)
+        users = self.names if post["is_community_wiki"] else self.threads.get(post["question_id"], ())
+        return next((user for user in users if digest_of(post["author_name"]) in self.names[user]), None)
 
     def covers(self, post: Row) -> bool:
         if user_of(post) in self.authors:
