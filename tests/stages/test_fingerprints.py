@@ -94,6 +94,7 @@ def test_another_version_of_a_text_library_makes_its_stages_stale(stale_after, m
 
 def test_every_library_of_a_stage_is_known_to_shape_text_or_to_carry_it():
     carriers = {"numpy", "orjson", "pyarrow", "pydantic", "pyspark", "typing_extensions", "zstandard"}
+    carriers.add("stringzilla")  # It only searches.
     used = set().union(*map(names_used_by, (PARSER, DUMP_READER, CONVERTER, ASSEMBLER)))
     libraries = {name for name in used if not name.startswith("stackcorpus")} - sys.stdlib_module_names
     assert libraries - carriers == set(TEXT_LIBRARIES)
