@@ -98,8 +98,8 @@ def commit_cost(spark: SparkSession, scratch: Path, pages: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=5000, help="to fetch")
-    parser.add_argument("--concurrency", type=int, default=20)
+    parser.add_argument("--pages", type=int, default=24_000, help="to fetch")
+    parser.add_argument("--concurrency", type=int, default=200)
     parser.add_argument("--latency", type=float, default=1, help="seconds")
     parser.add_argument("--lake-pages", type=int, default=1_000_000, help="in the larger lake")
     options = parser.parse_args()
