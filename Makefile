@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -28,12 +28,16 @@ cluster-wheel: $(VENV)/.product
 benchmark: $(VENV)/.tools
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "stackcorpus needs Python 3.11 or later: run make PYTHON=python3.11")'
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --disable-pip-version-check uv
+# uv finds that version of Python, or downloads it. Any python3 will do to install uv.
+$(VENV)/.python: .python-version
+	@set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	python3 -m venv "$$scratch"; \
+	"$$scratch/bin/pip" install --quiet --disable-pip-version-check uv; \
+	"$$scratch/bin/uv" venv --quiet --clear --seed --python $(PYTHON) $(VENV); \
+	"$$scratch/bin/uv" pip install --quiet --python $(BIN)/python uv
+	@touch $@
 
-$(VENV)/.product: pyproject.toml constraints.txt | $(BIN)/uv
+$(VENV)/.product: pyproject.toml constraints.txt $(VENV)/.python
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(VENV) --constraints constraints.txt --editable .
 	@touch $@
 
@@ -42,7 +46,7 @@ $(VENV)/.tools: $(VENV)/.product
 	@touch $@
 
 # sentence-transformers brings torch and needs other versions of our tools, so it gets an environment of its own.
-$(VENV)/.training: | $(BIN)/uv
+$(VENV)/.training: $(VENV)/.python
 	$(BIN)/uv venv --quiet --allow-existing --python $(VENV) $(VENV)/training
-	$(BIN)/uv pip install --quiet --python $(VENV)/training 'sentence-transformers[train]>=6.3,<7'
+	$(BIN)/uv pip install --quiet --python $(VENV)/training 'sentence-transformers[train]>=6.4,<7'
 	@touch $@

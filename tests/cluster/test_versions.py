@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 from stackcorpus.spark.jars import resolved_jars
 from support.commands import shards
 from support.deployments import ROOT, command_in, connect_server, crawl_and_build, run, threads_in, uv
-from support.programs import program
+from support.programs import from_conda_forge, program
 
 DATABRICKS = Path(__file__).with_name("databricks.txt")
 WORKER_BYTES = 10**9  # What serverless compute gives a Python worker.
@@ -37,6 +37,12 @@ def python_with(version, folder, *requirements):
     uv("venv", "--python", base, folder)
     uv("pip", "install", "--python", folder, *requirements)
     return folder / "bin" / "python"
+
+
+@pytest.fixture(scope="module")
+def old_env(env):
+    """Spark 4.0 does not run on Java 25, and Databricks has Java 17."""
+    return env | {"JAVA_HOME": str(from_conda_forge("java-17", "openjdk=17") / "lib" / "jvm")}
 
 
 @pytest.fixture(scope="module")
@@ -75,13 +81,13 @@ def watching_memory(server):
 
 
 @pytest.fixture(scope="module")
-def serverless(databricks_python, env, tmp_path_factory):
+def serverless(databricks_python, old_env, tmp_path_factory):
     """Spark 4.0.0 and Delta 4.0.0 behind Spark Connect, with Spark's own batch sizes."""
     uv("pip", "install", "--python", databricks_python, "-c", DATABRICKS, "pyspark[connect]==4.0.0")
     jars, folder = resolved_jars("io.delta:delta-spark_2.13:4.0.0"), tmp_path_factory.mktemp("serverless")
     # With one core, Spark fills each partition to the brim, as it does with a large lake.
     properties = {"spark.master": "local[1]", "spark.driver.memory": "4g"}
-    with connect_server(databricks_python, jars, env, folder, properties) as (server, client_env):
+    with connect_server(databricks_python, jars, old_env, folder, properties) as (server, client_env):
         yield server, client_env
 
 
@@ -109,12 +115,12 @@ def test_real_size_pages_fit_a_serverless_worker(serverless, databricks_python, 
 
 
 @pytest.mark.slow
-def test_the_pipeline_on_the_lowest_versions(site, env, expected, real_data, tmp_path):
-    python = python_with("3.11", tmp_path / "venv", "--resolution", "lowest-direct", "-r", "pyproject.toml")
+def test_the_pipeline_on_the_lowest_versions(site, env, old_env, expected, real_data, tmp_path):
+    python = python_with("3.12", tmp_path / "venv", "--resolution", "lowest-direct", "-r", "pyproject.toml")
     uv("pip", "install", "--python", python, "--no-deps", ROOT)
     assert run([python, "-c", "import pyspark; print(pyspark.__version__)"], env, tmp_path).startswith("4.0.")
     (current := tmp_path / "current").mkdir()
-    call = command_in(current, env, python)
+    call = command_in(current, old_env, python)
     crawl_and_build(call, site, "../lake", "../release")
     assert threads_in(tmp_path / "release") == expected
     call("views", "../release", "--out", "../views")

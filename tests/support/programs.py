@@ -10,8 +10,14 @@ def program(name, package, proof_of_life="--version"):
     found = shutil.which(name)
     if found and subprocess.run([found, proof_of_life], capture_output=True).returncode == 0:
         return found
-    if not (installed := cached(f"for-tests-{name}") / "bin" / name).exists():
-        assert shutil.which("micromamba"), f"this test needs {name} on PATH, or micromamba to install it"
-        create = ["micromamba", "create", "-qy", "-p", installed.parents[1], "-c", "conda-forge", package]
-        subprocess.run(create, check=True)
-    return str(installed)
+    return str(from_conda_forge(name, package) / "bin" / name)
+
+
+def from_conda_forge(name, package):
+    """The folder that the package is installed in."""
+    if not ((folder := cached(f"for-tests-{name}")) / "bin").exists():
+        assert shutil.which("micromamba"), f"this test needs micromamba to install {package}"
+        subprocess.run(
+            ["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", package], check=True
+        )
+    return folder

@@ -82,7 +82,9 @@ def thread_shape(added: Sequence[AddedColumn]) -> type:
 
 def _typed_dict(name: str, hints: dict[str, Any]) -> type:
     """Made as a class statement would, because the result of calling TypedDict cannot reach executors."""
-    return new_class(name, (TypedDict,), exec_body=lambda body: body.update(__annotations__=hints))
+    shape = new_class(name, (TypedDict,), exec_body=lambda body: body.update(__annotations__=hints))
+    shape.__annotations__ = hints  # Python 3.14 keeps them in a function, which is not sent to executors.
+    return shape
 
 
 def _hint(kind: Any, path: str) -> Any:

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import asdict
 from html import unescape
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -23,7 +23,6 @@ def _without_half_characters(value: Any) -> Any:
 
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_Model = TypeVar("_Model", bound=BaseModel)
 _Number = Annotated[int, Field(gt=-(10**18), lt=10**18)]
 _Seconds = Annotated[int, Field(ge=0, lt=10**10)]
 _Unicode = Annotated[str, BeforeValidator(_without_half_characters)]
@@ -132,7 +131,7 @@ def read_api_question(item: dict[str, Any], url: str | None = None) -> Page:
     return page
 
 
-def _validated(model: type[_Model], item: dict[str, Any]) -> _Model:
+def _validated[Model: BaseModel](model: type[Model], item: dict[str, Any]) -> Model:
     try:
         return model.model_validate(item)
     except ValidationError as error:

@@ -6,10 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any, Literal, NotRequired
+from typing import Any, Literal, NotRequired, TypedDict
 
 from pydantic import TypeAdapter, ValidationError
-from typing_extensions import TypedDict  # Pydantic cannot use typing's before Python 3.12.
 
 from stackcorpus import __version__
 from stackcorpus.errors import StackcorpusError

@@ -1,7 +1,7 @@
 """A release's records as a DataFrame. Tasks open the shards themselves, so any store and codec will do."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -19,7 +19,6 @@ from stackcorpus.storage import Place
 
 _LINES = pa.schema([("line", pa.string())])
 _BATCH_BYTES = 8 << 20
-Sized = TypeVar("Sized", bound=Mapping[str, Any])
 
 
 def open_release(location: str) -> Manifest:
@@ -46,7 +45,7 @@ def read_records(spark: SparkSession, location: str) -> DataFrame:
     return map_shards(spark, shards, lines_of, _LINES).select(F.inline(F.array(record)))
 
 
-def map_shards(
+def map_shards[Sized: Mapping[str, Any]](
     spark: SparkSession,
     shards: Sequence[Sized],
     read: Callable[[Sized], Iterator[pa.RecordBatch]],

@@ -17,6 +17,8 @@ from stackcorpus.progress import say
 from stackcorpus.spark.own_files import cached
 
 OLDEST_JAVA = 17
+_SPARK_VERSION = tuple(map(int, pyspark.__version__.split(".")[:2]))
+_NEWEST_JAVA_OF_OLDER_SPARK = 22  # Before Spark 4.2, its Hadoop makes a call that Java 23 removed.
 SPARK_HOME = Path(os.environ.get("SPARK_HOME") or Path(pyspark.__file__).parent)
 # Maven also brings copies of what Spark ships, in other versions.
 _WANTED_GROUPS = ("io.delta", "io.unitycatalog", "org.apache.hadoop_hadoop-aws", "software.amazon")
@@ -25,18 +27,22 @@ _WANTED_GROUPS = ("io.delta", "io.unitycatalog", "org.apache.hadoop_hadoop-aws",
 def require_java() -> None:
     home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
-    remedy = f"install a JDK, version {OLDEST_JAVA} or 21, and put it on PATH or in JAVA_HOME"
+    is_older_spark = _SPARK_VERSION < (4, 2)
+    versions = "17 or 21" if is_older_spark else "17, 21 or 25"
+    remedy = f"install a JDK, version {versions}, and put it on PATH or in JAVA_HOME"
     if java is None:
         raise StackcorpusError(f"Java was not found{f' in {home}' if home else ''}: {remedy}.")
     banner = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
     found = re.search(r'version "(?:1\.)?(\d+)', banner)
-    if not found or int(found[1]) < OLDEST_JAVA:
-        raise StackcorpusError(f"Java {found[1] if found else 'at ' + java} cannot run Spark: {remedy}.")
+    number = int(found[1]) if found else 0
+    if number < OLDEST_JAVA or (is_older_spark and number > _NEWEST_JAVA_OF_OLDER_SPARK):
+        name = f"Java {number}" if found else f"Java at {java}"
+        raise StackcorpusError(f"{name} cannot run Spark {pyspark.__version__}: {remedy}.")
 
 
 def delta_package() -> str:
-    spark_minor = ".".join(pyspark.__version__.split(".")[:2])
-    return f"io.delta:delta-spark_{spark_minor}_2.13:{version('delta-spark')}"
+    major, minor = _SPARK_VERSION
+    return f"io.delta:delta-spark_{major}.{minor}_2.13:{version('delta-spark')}"
 
 
 def s3_package() -> str:

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
-from typing import Any, TypeVar
+from typing import Any
 
 from pyspark import cloudpickle
 
@@ -16,11 +16,8 @@ from stackcorpus.errors import StackcorpusError
 # Another version of one of these may give other text. The other libraries only carry it.
 TEXT_LIBRARIES = ("cmarkgfm", "markdownify", "selectolax")
 
-_Given = TypeVar("_Given")
-_Made = TypeVar("_Made")
 
-
-def only_with_this_code(task: Callable[[_Given], _Made]) -> Callable[[_Given], _Made]:
+def only_with_this_code[Given, Made](task: Callable[[Given], Made]) -> Callable[[Given], Made]:
     """`task`, for sending to executors. One that has other code fails before it does any work."""
     # Other code might fail to unpickle it, with an error that would hide the cause.
     expected, pickled = installed_code(), cloudpickle.dumps(task)

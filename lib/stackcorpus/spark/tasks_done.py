@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from pyspark.sql import SparkSession
 
@@ -18,7 +18,7 @@ def is_connect(spark: SparkSession) -> bool:
 
 def follow_tasks(spark: SparkSession) -> None:
     if is_connect(spark):
-        spark.registerProgressHandler(_receive)
+        spark.registerProgressHandler(cast(Any, _receive))  # It calls any function.
         follow(lambda: [amount for query in list(_sent_by_server.values()) for amount in query])
     else:
         follow(partial(_ask, spark))
