@@ -14,8 +14,8 @@ def spark(tmp_path_factory):
 
     java_options = "spark.driver.extraJavaOptions"
     properties = {
-        # Tests run thousands of tiny queries, which the optimising compiler only slows down.
-        java_options: f"{OWN_JVM[java_options]} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m",
+        # Spark generates code for each of the tests' thousands of queries.
+        java_options: f"{OWN_JVM[java_options]} -XX:ReservedCodeCacheSize=512m",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.adaptive.coalescePartitions.initialPartitionNum": "2",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
