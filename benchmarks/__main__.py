@@ -11,13 +11,11 @@ from pathlib import Path
 
 from benchmarks.dumps import SOURCE, packed, write_dump, write_later_dump
 from benchmarks.measure import BIN, Cost, command, measure, program, ratio, submitted
-from benchmarks.pages import write_pages
+from benchmarks.pages import PAGE_OPTIONS, write_pages
 
 BASELINE_PAGES = 1200
 SITES = 360
 SMALL_SITE = "chess.meta.stackexchange.com.7z"
-# One site's pages are all copies of a deleted user's question, which the gate would take for a redesign.
-PAGE_OPTIONS = ("--include-partial", "--allow-empty-field", "owner")
 
 
 @dataclass(frozen=True)

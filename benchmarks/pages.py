@@ -12,6 +12,8 @@ FIRST_YEAR = 2024  # Pages have grown since, and these are what a crawl brings.
 ID_STRIDE = 200_000_000
 SHORTEST_ID = 2100  # A shorter number also stands in a page for other things, such as a year.
 TEXT_START = rb'<p>|class="comment-copy"[^>]*>|"htmlBody":"|"serverTime":\d+'
+# One site's pages are all copies of a deleted user's question, which the gate would take for a redesign.
+PAGE_OPTIONS = ("--include-partial", "--allow-empty-field", "owner")
 
 
 @cache

@@ -102,13 +102,13 @@ def test_the_pipeline_on_the_versions_of_databricks(serverless, databricks_pytho
 
 @pytest.mark.slow
 def test_real_size_pages_fit_a_serverless_worker(serverless, databricks_python, real_data, tmp_path):
-    write_page = runpy.run_path(str(ROOT / "benchmarks" / "pages.py"))["_write_page"]
+    pages = runpy.run_path(str(ROOT / "benchmarks" / "pages.py"))
     for number in range(PAGES):
-        write_page(real_data / "pages" / "question", tmp_path / "pages", 0, number)
+        pages["_write_page"](real_data / "pages" / "question", tmp_path / "pages", 0, number)
     call = command_in(tmp_path, serverless[1], databricks_python)
     with watching_memory(serverless[0]) as peaks:
         call("import", "--lake", "lake", "pages")
-        call("build", "--lake", "lake", "--out", "release", "--include-partial")
+        call("build", "--lake", "lake", "--out", "release", *pages["PAGE_OPTIONS"])
     print(f"The largest worker held {max(peaks.values()) / 1e6:.0f} MB.")
     assert len(threads_in(tmp_path / "release")) > PAGES / 2
     assert max(peaks.values()) < WORKER_BYTES

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import islice, repeat
+from itertools import batched, repeat
 from typing import Any
 
 import pyarrow as pa
@@ -20,8 +20,7 @@ def rows_of(batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
 def batches_of(
     rows: Iterable[Mapping[str, Any]], schema: pa.Schema, size: int = 1000
 ) -> Iterator[pa.RecordBatch]:
-    remaining = iter(rows)
-    while some := list(islice(remaining, size)):
+    for some in batched(rows, size):
         yield pa.RecordBatch.from_struct_array(pa.array(some, pa.struct(schema)))
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import batched, chain
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
@@ -38,8 +38,7 @@ def loss_list(threads: DataFrame, fate: str, include_partial: bool) -> Iterator[
         .select(*COLUMNS)
         .orderBy(*COLUMNS)
     )
-    lines = chain([COLUMNS], rows.toLocalIterator())
-    while some := list(islice(lines, 10_000)):
+    for some in batched(chain([COLUMNS], rows.toLocalIterator()), 10_000):
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(some)
         yield text.getvalue().encode()

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import batched, count
 
 from tenacity import retry, retry_if_result, stop_after_attempt, wait_exponential
 
@@ -58,8 +58,8 @@ class Api:
 
     def questions(self, site: str, ids: Sequence[int]) -> Iterator[Item]:
         """Whole threads. The API leaves out a question that is deleted."""
-        for start in range(0, len(ids), PAGE_SIZE):
-            address = protocol.address_of_questions(site, ids[start : start + PAGE_SIZE])
+        for some in batched(ids, PAGE_SIZE):
+            address = protocol.address_of_questions(site, some)
             yield from self._call(protocol.with_filter(address, self._filter)).items
 
     @cached_property
