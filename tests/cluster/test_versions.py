@@ -118,7 +118,10 @@ def test_real_size_pages_fit_a_serverless_worker(serverless, databricks_python, 
 def test_the_pipeline_on_the_lowest_versions(site, env, old_env, expected, real_data, tmp_path):
     python = python_with("3.12", tmp_path / "venv", "--resolution", "lowest-direct", "-r", "pyproject.toml")
     uv("pip", "install", "--python", python, "--no-deps", ROOT)
-    assert run([python, "-c", "import pyspark; print(pyspark.__version__)"], env, tmp_path).startswith("4.0.")
+    asking = "from stackcorpus.spark.jars import delta_package; print(delta_package())"
+    package = run([python, "-W", "ignore", "-c", asking], env, tmp_path).strip()
+    assert "spark_4.0_" in package
+    resolved_jars(package)  # With the machine's own Java, which has its certificates and proxies.
     (current := tmp_path / "current").mkdir()
     call = command_in(current, old_env, python)
     crawl_and_build(call, site, "../lake", "../release")
