@@ -37,7 +37,7 @@ def dump_posts(raw: DataFrame) -> DataFrame:
         _with_repeats_marked(rows.where(in_threads | F.col("problem").isNotNull()))
         .join(_facts(rows), _POST, "left")
         .join(F.broadcast(_dumps(raw)), "batch_id", "inner")
-        .withColumn("author", F.expr("array_max(filter(authors, author -> author.id = user_id))"))
+        .withColumns(_often_used())
     )
     columns = _of_any_row() | _of_questions()
     return posts.select(
@@ -108,22 +108,33 @@ def _facts(rows: DataFrame) -> DataFrame:
     )
 
 
-def _of_any_row() -> dict[str, Column]:
+def _often_used() -> dict[str, Column]:
+    """As columns of their own. Spark would write out the code for them at each use."""
     is_post, is_comment, type_id = _in("Posts"), _in("Comments"), F.col("type_id")
-    kind = (
-        F.when(is_comment, "comment")
-        .when(is_post & (type_id == QUESTION), "question")
-        .when(is_post & (type_id == ANSWER), "answer")
+    is_linked = F.size("linked_originals") > 0
+    return {
+        "is_post": is_post,
+        "is_comment": is_comment,
+        "is_question": is_post & (type_id == QUESTION),
+        "is_answer": is_post & (type_id == ANSWER),
+        "author": F.expr("array_max(filter(authors, author -> author.id = user_id))"),
+        "reason": F.coalesce(history.close_reason(F.col("close_number")), F.when(is_linked, "duplicate")),
+    }
+
+
+def _of_any_row() -> dict[str, Column]:
+    is_post, is_comment, is_question, is_answer = map(
+        F.col, ("is_post", "is_comment", "is_question", "is_answer")
     )
     question_id = (
         F.when(is_comment, F.col("parent.question_id"))
-        .when(kind == "question", F.col("id"))
-        .when(kind == "answer", F.col("related_id"))
+        .when(is_question, F.col("id"))
+        .when(is_answer, F.col("related_id"))
     )
     as_stored = ("site", "batch_id", "snapshot_date", "post_id", "creation_date", "user_id", "last_edit_date")
     return {name: F.col(name) for name in (*as_stored, "erasure")} | {
         "source": F.lit("dump"),
-        "kind": kind,
+        "kind": F.when(is_comment, "comment").when(is_question, "question").when(is_answer, "answer"),
         "question_id": question_id,
         "problem": F.coalesce("problem", F.when(is_comment, _problem_of_parent())),
         "body": F.coalesce("body", F.lit("")),
@@ -158,7 +169,7 @@ def _of_questions() -> dict[str, Column]:
     # The list of originals can be edited after the closure, and only the links follow that.
     is_linked = F.size("linked_originals") > 0
     originals = F.when(is_linked, F.col("linked_originals")).otherwise(F.sort_array(F.array_distinct(named)))
-    reason = F.coalesce(history.close_reason(F.col("close_number")), F.when(is_linked, "duplicate"))
+    reason = F.col("reason")
     columns = {name: F.col(name) for name in ("title", "view_count", "accepted_answer_id", "closed_date")} | {
         "tags": F.regexp_extract_all(F.coalesce("tags", F.lit("")), F.lit(r"[^<>|\s]+"), 0),
         "view_count_is_exact": F.when(F.col("view_count").isNotNull(), True),
@@ -171,5 +182,4 @@ def _of_questions() -> dict[str, Column]:
         "is_protected": F.when(F.col("has_history"), F.col("protected_date").isNotNull()),
         "protected_date": F.col("protected_date"),
     }
-    is_question = _in("Posts") & (F.col("type_id") == QUESTION)
-    return {name: F.when(is_question, column) for name, column in columns.items()}
+    return {name: F.when(F.col("is_question"), column) for name, column in columns.items()}

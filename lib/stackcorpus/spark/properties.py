@@ -43,6 +43,8 @@ LOCAL = S3_CREDENTIALS | {
     # With isolation, generated code is compiled once for the driver and again for its own tasks.
     "spark.sql.artifact.isolation.enabled": "false",
     "spark.sql.codegen.cache.maxEntries": "1000",
+    # Java never compiles a longer method, so Spark must split such code up.
+    "spark.sql.codegen.hugeMethodLimit": "8000",
     # It walks Python's stack and calls the JVM three times for every column expression.
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
