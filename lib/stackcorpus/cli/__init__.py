@@ -1,5 +1,7 @@
 """The `stackcorpus` command, and the entry point of every job."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Callable, Sequence
@@ -65,6 +67,7 @@ def _run(arguments: list[str]) -> None:
         command = _STACKCORPUS.make_context("stackcorpus", arguments[:1]).params["command"]
     settings = read_settings(command, arguments[1:])
     collect_rarely()
+    atexit.register(gc.freeze)  # A last collection would take a second, and free nothing that matters.
     logging.getLogger().addFilter(_is_not_ctrl_c)
     function_of(command)(settings)
 

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from stackcorpus.model.arrow_rows import Row, batches_of, rows_of, with_columns
-from stackcorpus.spark.garbage_collection import collect_rarely
+from stackcorpus.spark.garbage_collection import collect_rarely, spare_imports
 from stackcorpus.spark.same_code import only_with_this_code
 
 _LONGEST_BATCH_BYTES = 20 << 20
@@ -61,6 +61,7 @@ def map_batches(frame: DataFrame, transform: Transform, schema: pa.Schema) -> Da
 
     def in_worker(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         collect_rarely()
+        spare_imports()
         return iter(transform(_short(batches)))
 
     return frame.mapInArrow(only_with_this_code(in_worker), spark_schema(schema))
