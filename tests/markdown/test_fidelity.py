@@ -2,13 +2,15 @@
 
 import gzip
 import json
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import py7zr
 import pytest
 from lxml import etree
 
 from stackcorpus import parse_page
-from stackcorpus.markdown import convert_body, has_link_artifact
+from stackcorpus.markdown import convert_body, has_link_artifact, to_markdown
 from support.random_bodies import RandomBody
 
 
@@ -30,6 +32,36 @@ def assert_faithful(bodies, *, share, is_typed=False):
 )
 def test_random_bodies(site, has_math):
     assert_faithful(((seed, site, RandomBody(seed, has_math).html()) for seed in range(2000)), share=1)
+
+
+def test_a_body_converts_the_same_whatever_came_before_or_runs_beside_it():
+    def alone(body):
+        with ThreadPoolExecutor(1) as new_thread:
+            return new_thread.submit(to_markdown, body).result()
+
+    left_open = [
+        "<table><tr>",
+        "<b><a href=x>",
+        "<plaintext>",
+        "<!--",
+        "<form>",
+        "<svg>",
+        "<template>",
+        "\ud800",
+    ]
+    of_the_document = [
+        '<body class="math-container">',
+        '<html class="math-container">',
+        "<frameset>",
+        "</html>",
+    ]
+    bodies = [RandomBody(seed, False).html() for seed in range(300)]
+    bodies += [f"{start}a<br>b" for start in left_open + of_the_document] * 10
+    Random(0).shuffle(bodies)
+    expected = list(map(alone, bodies))
+    assert list(map(to_markdown, bodies)) == expected
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(to_markdown, bodies)) == expected
 
 
 @pytest.mark.parametrize("name", ["code", "math", "prose"])

@@ -1,6 +1,7 @@
 """Parses a body within the limits, and repairs its tree before anything reads it."""
 
 import re
+import threading
 from html import unescape
 from itertools import accumulate
 
@@ -15,6 +16,7 @@ MAX_LENGTH = 1_000_000
 MAX_DEPTH = 500
 EMBEDS = frozenset({"iframe", "video", "audio", "embed"})
 
+_BYTES_IN_A_DOCUMENT = 50_000
 _CARRIAGE_RETURN = re.compile(r"&#(?:0*13(?![0-9])|[xX]0*[dD](?![0-9a-fA-F]));?")
 _NESTED_TARGET = re.compile(r"%5[dD]\(")
 _NEEDS_PARSER = re.compile(r"[&\0\r\ufeff\ud800-\udfff](?<!&(?=amp;|lt;|gt;|quot;|#39;))")
@@ -44,7 +46,25 @@ class BodyTooDeepError(BodyRefusedError):
         )
 
 
+class _SharedDocument(threading.local):
+    """Setting up a document takes longer than parsing a post, so one serves many bodies in turn."""
+
+    tree: LexborHTMLParser
+    room = 0  # The nodes of earlier bodies are freed only with the document.
+
+    def holding(self, html: str) -> LexborHTMLParser:
+        if self.room <= 0:
+            self.tree, self.room = LexborHTMLParser("<body>"), _BYTES_IN_A_DOCUMENT
+        self.room -= len(html) + 1
+        body_of(self.tree).inner_html = html if html.isascii() else html.encode(errors="ignore").decode()
+        return self.tree
+
+
+_document = _SharedDocument()
+
+
 def parse_body(html: str, formulas: FormulaFinder | None) -> LexborHTMLParser:
+    """The tree holds this body until the thread's next call."""
     if len(html) > MAX_LENGTH:
         raise BodyTooLargeError
     has_many_tags = len(html) > 10 * MAX_DEPTH and html.count("<") > 4 * MAX_DEPTH
@@ -54,7 +74,7 @@ def parse_body(html: str, formulas: FormulaFinder | None) -> LexborHTMLParser:
     if "#" in html and "&#" in html:
         html = _CARRIAGE_RETURN.sub("\r", html)  # The parser turns only the raw character into a newline.
     # Markdown cannot put two code spans side by side, so they are joined.
-    tree = LexborHTMLParser("<body>" + html.removeprefix("\ufeff").replace("</code><code>", ""))
+    tree = _document.holding(html.removeprefix("\ufeff").replace("</code><code>", ""))
     if ("]" in html and "](" in html) or ("%" in html and _NESTED_TARGET.search(html)):
         _repair_nested_links(tree)
     if tree.tags("br"):
