@@ -13,7 +13,7 @@ from stackcorpus.lake.parquet_files import write_file
 from stackcorpus.settings import LakeSettings
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.spark.session import is_on_this_machine
-from stackcorpus.tables import Table
+from stackcorpus.tables import CONVERSION, Table
 
 NESTED = pa.list_(pa.struct({"id": pa.int64(), "text": pa.string()}))
 NOTES = Table("notes", pa.schema({"replies": NESTED, "id": pa.int64(), "site": pa.string()}), ("id", "site"))
@@ -135,3 +135,27 @@ def test_one_node_of_databricks_is_not_this_machine(spark, monkeypatch):
     assert is_on_this_machine(spark)
     monkeypatch.setenv("DATABRICKS_RUNTIME_VERSION", "17.3")
     assert not is_on_this_machine(spark)
+
+
+def test_the_history_is_the_same_with_and_without_spark_also_past_a_checkpoint(lake, request):
+    def history():
+        return [
+            (each["version"], each["operation"], each.get("userMetadata"))
+            for each in lake.history(CONVERSION)
+        ]
+
+    rows = lake.spark.sql("SELECT 'a' AS settings")
+    lake.append(CONVERSION, rows)
+    lake.set_properties(CONVERSION, {"delta.checkpointInterval": "3"})
+    lake.delete(CONVERSION, "true")
+    for _ in range(2):
+        lake.append(CONVERSION, rows)
+    assert list(Path(lake.location, CONVERSION.name).glob("_delta_log/*.checkpoint.parquet"))
+    without_spark = history()
+    assert without_spark[:3] == [
+        (4, "WRITE", "stackcorpus"),
+        (3, "WRITE", "stackcorpus"),
+        (2, "DELETE", None),
+    ]
+    request.getfixturevalue("as_on_a_cluster")
+    assert history() == without_spark

@@ -122,6 +122,8 @@ class Lake:
     def rows_having(self, table: Table, column: str, others: Sequence[str]) -> list[Row]:
         if not self.exists(table):
             return []
+        if stored := self._on_disk(table):
+            return stored.rows_having(column, others)
         rows = self.read(table).where(F.col(column).isNotNull()).select(column, *others)
         return [row.asDict() for row in rows.collect()]
 
@@ -131,6 +133,12 @@ class Lake:
         if self._is_on_this_disk():
             return max(commits_in_log(self.location, table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
+
+    def history(self, table: Table) -> list[Row]:
+        """The commits that the log still has, newest first: `version`, `operation` and `userMetadata`."""
+        if stored := self._on_disk(table):
+            return stored.history()
+        return [row.asDict() for row in self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}").collect()]
 
     def detail(self, table: Table) -> Any:
         return self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
@@ -190,13 +198,13 @@ class Lake:
             self._write_frame(table, rows, mode, where)
         elif not rows:
             self._write_frame(table, frame_of(self.spark, [], table.schema), mode, where)
-        elif not where and (stored := self._for_workers(table)):
+        elif not where and (stored := self._on_disk(table)):
             stored.write_in_workers(rows, mode)
         else:
             self._write_frame(table, union_of(rows), mode, where)
 
-    def _for_workers(self, table: Table) -> "FolderTable | None":
-        """The table, if Python's workers can write its files themselves."""
+    def _on_disk(self, table: Table) -> "FolderTable | None":
+        """The table, if Python can read and write its files without Spark."""
         if not self._is_on_this_disk():
             return None
 

@@ -1,37 +1,38 @@
 """Changing stored rows in place, and noticing that someone has."""
 
+import re
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from pyspark.sql import Column, DataFrame
-from pyspark.sql import functions as F
+from pyspark.sql import DataFrame
 
 from stackcorpus.lake import Lake
 from stackcorpus.lake.delta_log import SIGNATURE
 from stackcorpus.tables import Table
 
-_CHANGES_ROWS = "^(WRITE|DELETE|UPDATE|MERGE|RESTORE|TRUNCATE|CLONE|COPY INTO|STREAMING|(CREATE OR )?REPLACE)"
+_CHANGES_ROWS = re.compile(
+    "WRITE|DELETE|UPDATE|MERGE|RESTORE|TRUNCATE|CLONE|COPY INTO|STREAMING|(CREATE OR )?REPLACE"
+)
 
 
 def last_edit(lake: Lake, table: Table) -> str | None:
     """Names the table's last change of rows, unless `append` or `overwrite` made it."""
-    return _last_change(lake, table, F.lit(True))
+    return next(_changes(lake, table), None)
 
 
 def last_edit_ever(lake: Lake, table: Table) -> str | None:
     """The same, even if `append` or `overwrite` has written since."""
-    return _last_change(lake, table, ~F.col("userMetadata").eqNullSafe(SIGNATURE["userMetadata"]))
+    return next(filter(None, _changes(lake, table)), None)
 
 
-def _last_change(lake: Lake, table: Table, counts: Column) -> str | None:
+def _changes(lake: Lake, table: Table) -> Iterator[str | None]:
+    """Newest first, with None for our own."""
     if not lake.exists(table) or lake.is_of_an_older_format(table):
-        return None
-    history = lake.spark.sql(f"DESCRIBE HISTORY {lake.sql_name(table)}")
-    changes = history.where((F.col("version") > 0) & F.col("operation").rlike(_CHANGES_ROWS))
-    last = changes.where(counts).orderBy(F.desc("version")).first()
-    if last is None or last.userMetadata == SIGNATURE["userMetadata"]:
-        return None
-    return f"{last.operation} in version {last.version}"
+        return
+    for commit in lake.history(table):
+        if commit["version"] > 0 and _CHANGES_ROWS.match(commit.get("operation") or ""):
+            is_ours = commit.get("userMetadata") == SIGNATURE["userMetadata"]
+            yield None if is_ours else f"{commit['operation']} in version {commit['version']}"
 
 
 def update_where(lake: Lake, table: Table, values: Mapping[str, str], where: str) -> None:

@@ -65,6 +65,10 @@ class FolderTable:
             rows: list[Row] = files.to_table([column, *others], pc.field(column).is_valid()).to_pylist()
             return rows
 
+    def history(self) -> list[Row]:
+        with self._naming("read"):
+            return list(self._stored.history()) if self._stored else []
+
     def write(self, make_files: Callable[[Path], Iterable[DataFile]], mode: Mode) -> None:
         """Adds all the files in one commit. `make_files` gets the prefix of their paths."""
         prefix = self._folder / f"part-{uuid4().hex}"
