@@ -4,21 +4,8 @@ from stackcorpus.errors import StackcorpusError, UsageError
 from stackcorpus.spark.jars import require_java, session_jars
 
 
-@pytest.fixture
-def installed(tmp_path, monkeypatch):
-    def install(banner, spark):
-        monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-        monkeypatch.setattr("stackcorpus.spark.jars._SPARK_VERSION", spark)
-        if banner:
-            (java := tmp_path / "bin" / "java").parent.mkdir()
-            java.write_text(f"#!/bin/sh\necho 'openjdk version \"{banner}\"' >&2\n")
-            java.chmod(0o755)
-
-    return install
-
-
 @pytest.mark.parametrize(
-    ("banner", "spark", "cause", "versions"),
+    ("banner", "spark_version", "cause", "versions"),
     [
         (None, (4, 3), "Java was not found", "17, 21 or 25"),
         ("1.8.0_392", (4, 3), "Java 8 cannot run", "17, 21 or 25"),
@@ -26,8 +13,13 @@ def installed(tmp_path, monkeypatch):
         ("25.0.3", (4, 1), "Java 25 cannot run", "17 or 21"),
     ],
 )
-def test_a_missing_or_unfit_java_gets_one_line(installed, banner, spark, cause, versions):
-    installed(banner, spark)
+def test_a_missing_or_unfit_java_gets_one_line(tmp_path, monkeypatch, banner, spark_version, cause, versions):
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    monkeypatch.setattr("stackcorpus.spark.jars._SPARK_VERSION", spark_version)
+    if banner:
+        (java := tmp_path / "bin" / "java").parent.mkdir()
+        java.write_text(f"#!/bin/sh\necho 'openjdk version \"{banner}\"' >&2\n")
+        java.chmod(0o755)
     with pytest.raises(StackcorpusError, match=rf"^{cause}.*install a JDK, version {versions},[^\n]*$"):
         require_java()
 

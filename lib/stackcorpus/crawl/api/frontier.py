@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import batched
 
 from stackcorpus.captures import Capture
 from stackcorpus.crawl.api.coverage import ApiCoverage
@@ -69,9 +70,8 @@ class ApiFrontier(Frontier):
             witnesses = live.get(site, []) if is_missed else []
             if is_missed and not witnesses:
                 questions = [replace(question, doubt="unlisted") for question in questions]
-            size = PAGE_SIZE - len(witnesses)
-            for start in range(0, len(questions), size):
-                work = IdsWork(site, questions[start : start + size], witnesses)
+            for some in batched(questions, PAGE_SIZE - len(witnesses)):
+                work = IdsWork(site, list(some), witnesses)
                 self._works[work.key] = work
 
     def _owner(self, row: Capture) -> Work | None:
