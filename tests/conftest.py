@@ -9,13 +9,13 @@ pytest_plugins = ["support.release"]
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     from stackcorpus.settings import SparkSettings
-    from stackcorpus.spark.properties import OWN_JVM
     from stackcorpus.spark.session import spark_session
 
-    java_options = "spark.driver.extraJavaOptions"
     properties = {
-        # Spark generates code for each of the tests' thousands of queries.
-        java_options: f"{OWN_JVM[java_options]} -XX:ReservedCodeCacheSize=512m",
+        # The tests plan thousands of tiny queries, and leave a core free to compile the planner in full.
+        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m",
+        "spark.driver.memory": "3g",
+        "spark.databricks.delta.delta.log.cacheSize": "30",  # The tables of earlier tests would fill the heap.
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.adaptive.coalescePartitions.initialPartitionNum": "2",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
