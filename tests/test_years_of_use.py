@@ -128,6 +128,7 @@ def tell(events, seed, folder, monkeypatch):
     stackcorpus("verify", story.out)
 
 
+@pytest.mark.slow
 def test_a_short_sequence_loses_nothing(spark, tmp_path, monkeypatch):
     tell(random.Random(0).sample(("refresh", "outage", "poorer_dump", "forget"), 4), 0, tmp_path, monkeypatch)
 

@@ -35,6 +35,7 @@ def questions_among(urls):
     return {int(url.split("/")[4].split("?")[0]) for url in urls if "noredirect" in url}
 
 
+@pytest.mark.slow
 def test_a_flaky_crawl_in_two_budgets_gives_the_threads_of_a_clean_one(spark, lake, tmp_path):
     network = Network(synthetic_site(60, long_every=20), synthetic_site(8, "math.stackexchange.com"))
     clean = Lake(spark, str(tmp_path / "clean"))

@@ -14,6 +14,7 @@ from support.synthetic import synthetic_site
 from support.threads import SITE, row, store_as_current, thread
 
 
+@pytest.mark.slow
 def test_a_site_that_shrank_since_the_last_release_blocks_until_that_is_accepted(lake, tmp_path):
     (tmp_path / "lake" / "raw_pages").mkdir(parents=True)
     export = ("export", "--lake", lake.location, "--out")

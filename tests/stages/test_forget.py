@@ -68,6 +68,7 @@ def test_forget_says_what_it_matched_and_refuses_what_the_lake_lacks(lake, tmp_p
     assert [(thread.status, thread.answers) for thread in threads.collect()] == [("whole", [])]
 
 
+@pytest.mark.slow
 def test_a_user_stays_forgotten_when_a_newer_dump_no_longer_shows_them(lake, tmp_path):
     where, reply = ("--lake", lake.location), comment(6, 1, Text="@SampleRegretter thanks")
 

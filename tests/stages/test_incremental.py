@@ -51,6 +51,7 @@ def test_only_the_changed_page_is_redone_and_the_shards_equal_a_full_build(chang
     assert shards(folder / "again") == shards(folder / "full")
 
 
+@pytest.mark.slow
 def test_a_cluster_builds_the_same_tables_and_shards(changed, spark, request):
     folder, lake = changed[0], Lake(spark, str(changed[0] / "lake"))
 
