@@ -15,7 +15,7 @@ def spark(tmp_path_factory):
         # The tests plan thousands of tiny queries, and leave a core free to compile the planner in full.
         "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m",
         "spark.driver.memory": "3g",
-        "spark.databricks.delta.delta.log.cacheSize": "30",  # The tables of earlier tests would fill the heap.
+        "spark.databricks.delta.delta.log.cacheSize": "30",  # Earlier tests' tables would fill the heap.
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.adaptive.coalescePartitions.initialPartitionNum": "2",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),

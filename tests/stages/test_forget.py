@@ -1,3 +1,5 @@
+import pytest
+
 from stackcorpus.demo.model import Comment, User
 from stackcorpus.stages.assemble import assemble
 from stackcorpus.stages.commands import update_threads
