@@ -125,6 +125,25 @@ def test_a_status_report_on_a_meta_site(body):
     assert (reason(body, site=f"meta.{SITE}"), reason(body)) == ("status-report", None)
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("The blue button gets its border back with the next build of the site.", "status-report"),
+        ("Le bouton bleu retrouvera sa bordure avec la prochaine version du site.", "status-report"),
+        ("The blue button has a border again, and `border: none` turns it off.", None),
+        (TEXT, None),
+    ],
+)
+def test_a_completed_request_needs_more_than_a_line(body, expected):
+    def judged(site, tag):
+        only = answer(2, body=body)
+        return ReplyJudge(thread(1, [only], site=site, tags=[tag]), RULES).reason(only)
+
+    assert judged(f"meta.{SITE}", "status-completed") == expected
+    assert judged(f"meta.{SITE}", "status-bydesign") is None
+    assert judged(SITE, "status-completed") is None
+
+
 def test_a_small_i_is_not_the_author():
     body = "Leggi i tag, i titoli, i commenti, i voti e i profili prima di chiudere."
     assert reason(body, site=f"meta.{SITE}") is None

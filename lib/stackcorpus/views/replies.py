@@ -27,6 +27,7 @@ from stackcorpus.views.prose import HIDDEN, prose_of
 from stackcorpus.views.words import has_fewer_words, words_of
 
 WORDS_ON_META = 10
+WORDS_ON_A_COMPLETED_REQUEST = 25  # Fewer only say that it was done, in whatever language.
 WORDS_BESIDE_A_DEED = 40
 WORDS_BESIDE_A_QUESTION = 15  # In a longer answer, a last question is a suggestion or an afterthought.
 MENTIONS_OF_ONESELF = 5
@@ -105,8 +106,9 @@ class ReplyJudge:
         if FORUM_TALK.are_in(lower, words):
             yield "forum-talk"
         # What became of the matter, and the author's own part in it, are not for a model to tell.
+        is_completed = "status-completed" in self._thread["tags"]
         if self._debate and (
-            _is_shorter(prose, WORDS_ON_META)
+            _is_shorter(prose, WORDS_ON_A_COMPLETED_REQUEST if is_completed else WORDS_ON_META)
             or (DEEDS.are_in(lower, words) and (follows_another or _is_shorter(prose, WORDS_BESIDE_A_DEED)))
             or len(_ONESELF.findall(own)) >= MENTIONS_OF_ONESELF
             or PROGRESS.are_in(lower, words)
