@@ -1,7 +1,8 @@
 """Every table of the lake."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
@@ -40,6 +41,10 @@ class Table:
     def properties(self) -> dict[str, str]:
         name, value = ("StatsColumns", ",".join(self.keys)) if self.keys else ("NumIndexedCols", "0")
         return {**self.format_properties, f"delta.dataSkipping{name}": value}
+
+    def of(self, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
+        """A few rows, for a `Lake` to write."""
+        return pa.Table.from_pylist(list(rows), self.schema)
 
     def stored_format(self, lake: str, stored_properties: Mapping[str, str]) -> int:
         """Refuses a stranger's table, and one that a later stackcorpus wrote."""

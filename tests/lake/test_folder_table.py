@@ -10,10 +10,11 @@ from stackcorpus.errors import StackcorpusError
 from stackcorpus.lake.folder_lake import FolderLake
 from stackcorpus.lake.folder_table import FolderTable
 from stackcorpus.lake.parquet_files import write_file
+from stackcorpus.model.site_size import SiteSize
 from stackcorpus.settings import LakeSettings
 from stackcorpus.spark.boundary import Mapped
 from stackcorpus.spark.session import is_on_this_machine
-from stackcorpus.tables import CONVERSION, Table
+from stackcorpus.tables import CONVERSION, RELEASED, Table
 
 NESTED = pa.list_(pa.struct({"id": pa.int64(), "text": pa.string()}))
 NOTES = Table("notes", pa.schema({"replies": NESTED, "id": pa.int64(), "site": pa.string()}), ("id", "site"))
@@ -138,12 +139,6 @@ def test_one_node_of_databricks_is_not_this_machine(spark, monkeypatch):
 
 
 def test_the_history_is_the_same_with_and_without_spark_also_past_a_checkpoint(lake, request):
-    def history():
-        return [
-            (each["version"], each["operation"], each.get("userMetadata"))
-            for each in lake.history(CONVERSION)
-        ]
-
     rows = lake.spark.sql("SELECT 'a' AS settings")
     lake.append(CONVERSION, rows)
     lake.set_properties(CONVERSION, {"delta.checkpointInterval": "3"})
@@ -151,11 +146,28 @@ def test_the_history_is_the_same_with_and_without_spark_also_past_a_checkpoint(l
     for _ in range(2):
         lake.append(CONVERSION, rows)
     assert list(Path(lake.location, CONVERSION.name).glob("_delta_log/*.checkpoint.parquet"))
-    without_spark = history()
-    assert without_spark[:3] == [
-        (4, "WRITE", "stackcorpus"),
-        (3, "WRITE", "stackcorpus"),
-        (2, "DELETE", None),
-    ]
+    without_spark = lake.history(CONVERSION)
+    assert without_spark[:3] == [(4, "WRITE", True), (3, "WRITE", True), (2, "DELETE", False)]
     request.getfixturevalue("as_on_a_cluster")
-    assert history() == without_spark
+    assert lake.history(CONVERSION) == without_spark
+
+
+@pytest.mark.parametrize("by_spark", [False, True])
+def test_a_few_rows_come_back_as_they_were_written_by_either_way(lake, request, by_spark):
+    first, second = (vars(SiteSize("a", kind, whole=2)) for kind in ("questions", "answers"))
+    lake.append(RELEASED, RELEASED.of([first]))
+    lake.append(RELEASED, lake.spark.createDataFrame(RELEASED.of([second])))
+    if by_spark:
+        request.getfixturevalue("as_on_a_cluster")
+    assert sorted(lake.all_rows(RELEASED), key=lambda row: row["kind"]) == [second, first]
+    lake.overwrite(RELEASED, RELEASED.of([second]))
+    assert lake.all_rows(RELEASED) == [second]
+    lake.overwrite(RELEASED, RELEASED.of([]))
+    assert lake.all_rows(RELEASED) == []
+
+
+def test_commands_that_append_a_few_rows_side_by_side_all_succeed(tmp_path):
+    opened = [FolderTable(str(tmp_path), NOTES) for _ in range(3)]
+    for number, table in enumerate(opened):
+        table.write_here(NOTES.of([{"id": number}]), "append")
+    assert sorted(row["id"] for row in FolderTable(str(tmp_path), NOTES).rows_having("id", ())) == [0, 1, 2]

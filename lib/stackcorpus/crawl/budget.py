@@ -16,7 +16,6 @@ from stackcorpus.crawl.task import longest_round
 from stackcorpus.lake import Lake
 from stackcorpus.model.crawl_run import CrawlRun
 from stackcorpus.progress import say
-from stackcorpus.spark.boundary import frame_of
 from stackcorpus.tables import RUNS
 
 _ENTRIES_PER_COMPACTION = 50
@@ -107,7 +106,7 @@ class Budget:
             round_ends_at=round_ends_at,
             rate=rate,
         )
-        self._lake.append(RUNS, frame_of(self._lake.spark, [asdict(entry)], RUNS.schema))
+        self._lake.append(RUNS, RUNS.of([asdict(entry)]))
         self._entry = entry
 
     def _await_orphaned_round(self) -> None:

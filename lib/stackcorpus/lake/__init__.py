@@ -11,7 +11,7 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from stackcorpus.lake.delta_log import SIGNATURE, Mode, commits_in_log
+from stackcorpus.lake.delta_log import SIGNATURE, Commit, Mode, commits_in_log
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
 from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
@@ -34,7 +34,8 @@ _SPARE_FILES = 100
 _SMALL_FILE_BYTES = 16 << 20
 
 Part = Callable[[], Iterable[pa.RecordBatch]]  # Makes one task's rows.
-Rows = DataFrame | list[Mapped]  # Each `Mapped` has the table's schema.
+# Each `Mapped` has the table's schema. An Arrow table is a few rows that the driver has.
+type Rows = DataFrame | list[Mapped] | pa.Table
 
 
 def sql_text(text: str) -> str:
@@ -98,9 +99,14 @@ class Lake:
     def exists(self, table: Table) -> bool:
         """Whether the table is there. One that a later stackcorpus wrote is refused."""
         if table.name not in self._formats and self._is_stored(table):
-            shown = self.spark.sql(f"SHOW TBLPROPERTIES {self.sql_name(table)}").collect()
-            self._formats[table.name] = table.stored_format(self.location, dict(shown))
+            self._formats[table.name] = self._stored_format(table)
         return table.name in self._formats
+
+    def _stored_format(self, table: Table) -> int:
+        if self._on_disk(table):
+            return FORMAT_VERSION
+        shown = self.spark.sql(f"SHOW TBLPROPERTIES {self.sql_name(table)}").collect()
+        return table.stored_format(self.location, dict(shown))
 
     def is_of_an_older_format(self, table: Table) -> bool:
         return self.exists(table) and self._formats[table.name] < FORMAT_VERSION
@@ -125,7 +131,12 @@ class Lake:
         if stored := self._on_disk(table):
             return stored.rows_having(column, others)
         rows = self.read(table).where(F.col(column).isNotNull()).select(column, *others)
-        return [row.asDict() for row in rows.collect()]
+        return list(rows.toArrow().to_pylist())
+
+    def all_rows(self, table: Table) -> list[Row]:
+        """Of a small table, whose first column always has a value."""
+        first, *others = table.schema.names
+        return self.rows_having(table, first, others)
 
     def version(self, table: Table) -> int | None:
         if not self.exists(table):
@@ -134,11 +145,12 @@ class Lake:
             return max(commits_in_log(self.location, table))
         return int(self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)} LIMIT 1").collect()[0].version)
 
-    def history(self, table: Table) -> list[Row]:
-        """The commits that the log still has, newest first: `version`, `operation` and `userMetadata`."""
+    def history(self, table: Table) -> list[Commit]:
+        """The commits that the log still has, newest first."""
         if stored := self._on_disk(table):
             return stored.history()
-        return [row.asDict() for row in self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}").collect()]
+        described = self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}")
+        return [Commit.of(row.asDict()) for row in described.collect()]
 
     def detail(self, table: Table) -> Any:
         return self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
@@ -194,14 +206,18 @@ class Lake:
                 self.compact(table)
 
     def _write(self, table: Table, rows: Rows, mode: Mode, where: str | None = None) -> None:
-        if not isinstance(rows, list):
+        if isinstance(rows, list) and not rows:
+            rows = table.of([])
+        if isinstance(rows, DataFrame):
             self._write_frame(table, rows, mode, where)
-        elif not rows:
-            self._write_frame(table, frame_of(self.spark, [], table.schema), mode, where)
         elif not where and (stored := self._on_disk(table)):
-            stored.write_in_workers(rows, mode)
-        else:
+            (stored.write_in_workers if isinstance(rows, list) else stored.write_here)(rows, mode)
+        elif isinstance(rows, list):
             self._write_frame(table, union_of(rows), mode, where)
+        else:
+            self._write_frame(
+                table, frame_of(self.spark, rows.to_pylist(), table.schema).coalesce(1), mode, where
+            )
 
     def _on_disk(self, table: Table) -> "FolderTable | None":
         """The table, if Python can read and write its files without Spark."""

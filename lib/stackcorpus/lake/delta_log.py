@@ -1,7 +1,8 @@
 """What a Delta table's log shows without Spark."""
 
 import re
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from stackcorpus.storage import Place
 from stackcorpus.tables import Table
@@ -10,6 +11,18 @@ Mode = Literal["append", "overwrite"]
 SIGNATURE = {"userMetadata": "stackcorpus"}  # On our writes, to tell them from a user's.
 
 _COMMIT = re.compile(r"([0-9]{20})\.json")
+
+
+class Commit(NamedTuple):
+    version: int
+    operation: str
+    is_ours: bool
+
+    @classmethod
+    def of(cls, described: Mapping[str, Any]) -> "Commit":
+        """From a row of the table's history, as Spark or deltalake gives it."""
+        is_ours = SIGNATURE.items() <= described.items()
+        return cls(described["version"], described.get("operation") or "", is_ours)
 
 
 def commits_in_log(lake: str, table: Table) -> list[int]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pyspark.sql import DataFrame
 
 from stackcorpus.lake import Lake
-from stackcorpus.lake.delta_log import SIGNATURE
 from stackcorpus.tables import Table
 
 _CHANGES_ROWS = re.compile(
@@ -30,9 +29,8 @@ def _changes(lake: Lake, table: Table) -> Iterator[str | None]:
     if not lake.exists(table) or lake.is_of_an_older_format(table):
         return
     for commit in lake.history(table):
-        if commit["version"] > 0 and _CHANGES_ROWS.match(commit.get("operation") or ""):
-            is_ours = commit.get("userMetadata") == SIGNATURE["userMetadata"]
-            yield None if is_ours else f"{commit['operation']} in version {commit['version']}"
+        if commit.version > 0 and _CHANGES_ROWS.match(commit.operation):
+            yield None if commit.is_ours else f"{commit.operation} in version {commit.version}"
 
 
 def update_where(lake: Lake, table: Table, values: Mapping[str, str], where: str) -> None:

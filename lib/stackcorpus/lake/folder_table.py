@@ -6,6 +6,7 @@ Spark would turn Arrow's columns into rows and back into columns, which takes lo
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import cast
 from uuid import uuid4
@@ -18,7 +19,7 @@ from deltalake.transaction import AddAction
 from pyarrow import fs
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.lake.delta_log import SIGNATURE, Mode, commits_in_log
+from stackcorpus.lake.delta_log import SIGNATURE, Commit, Mode, commits_in_log
 from stackcorpus.lake.parquet_files import DataFile, write_file
 from stackcorpus.model.arrow_rows import Row, batches_of
 from stackcorpus.model.schemas import arrow_schema
@@ -28,6 +29,7 @@ from stackcorpus.tables import FORMAT_VERSION, Table
 # Commit as Spark does on a disk. The default needs hard links, which exFAT and many mounts lack.
 _BY_RENAMING = {"allow_unsafe_rename": "true"}
 _DECORATION = re.compile(r"\x1b\[[0-9;]*m|↳")  # deltalake draws the chain of causes in colour.
+_RETRIES = 100
 _PLAIN_WRITER_VERSION = 2
 _WITH_DELETION_VECTORS = {"appendOnly", "invariants", "deletionVectors"}
 _FILES = arrow_schema(DataFile)
@@ -65,12 +67,15 @@ class FolderTable:
             rows: list[Row] = files.to_table([column, *others], pc.field(column).is_valid()).to_pylist()
             return rows
 
-    def history(self) -> list[Row]:
+    def history(self) -> list[Commit]:
         with self._naming("read"):
-            return list(self._stored.history()) if self._stored else []
+            return list(map(Commit.of, self._stored.history())) if self._stored else []
 
-    def write(self, make_files: Callable[[Path], Iterable[DataFile]], mode: Mode) -> None:
-        """Adds all the files in one commit. `make_files` gets the prefix of their paths."""
+    def write(self, make_files: Callable[[Path], Iterable[DataFile]], mode: Mode, retries: int = 0) -> None:
+        """Adds all the files in one commit. `make_files` gets the prefix of their paths.
+
+        Most writes depend on what the table lacked, so without `retries` any commit since then is a conflict.
+        """
         prefix = self._folder / f"part-{uuid4().hex}"
         with self._naming("written"):
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -80,12 +85,17 @@ class FolderTable:
                 _delete_all(prefix)
                 raise
             try:
-                self._commit(files, mode)
+                self._commit(files, mode, retries)
             except CommitFailedError as error:
                 _delete_all(prefix)
                 raise StackcorpusError(
                     f"Another command wrote to {self._folder} meanwhile. Run this one again after it."
                 ) from error
+
+    def write_here(self, rows: pa.Table, mode: Mode) -> None:
+        """Several commands may append their few rows side by side."""
+        make_files = partial(write_file, self._table, batches=rows.to_batches())
+        self.write(make_files, mode, _RETRIES if mode == "append" else 0)
 
     def write_in_workers(self, rows: Sequence[Mapped], mode: Mode) -> None:
         """Each task writes a file. Spark reports one attempt of each task, and only its file is added."""
@@ -101,7 +111,7 @@ class FolderTable:
 
         self.write(make_files, mode)
 
-    def _commit(self, files: Sequence[DataFile], mode: Mode) -> None:
+    def _commit(self, files: Sequence[DataFile], mode: Mode, retries: int) -> None:
         if self._stored and mode == "append" and not files:
             return
         schema = Schema.from_arrow(self._table.schema)
@@ -115,12 +125,11 @@ class FolderTable:
                 raise_if_key_not_exists=False,
             )
             stored.load_as_version(0)  # Another command may have got there first.
-        # What is written depends on what the table lacked, so any commit since then is a conflict.
         stored.create_write_transaction(
             [AddAction(**file, partition_values={}, data_change=True) for file in files],
             mode,
             schema,
-            commit_properties=CommitProperties(custom_metadata=SIGNATURE, max_commit_retries=0),
+            commit_properties=CommitProperties(custom_metadata=SIGNATURE, max_commit_retries=retries),
         )
         # deltalake may have written a checkpoint, and Spark would hold Hadoop's old checksum against it.
         (self._folder / "_delta_log" / "._last_checkpoint.crc").unlink(missing_ok=True)

@@ -12,24 +12,24 @@ from stackcorpus.captures import page_bytes
 from stackcorpus.lake import Appendable, Lake, sql_text
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.progress import counted
-from stackcorpus.spark.boundary import frame_of, map_rows
+from stackcorpus.spark.boundary import map_rows
 from stackcorpus.tables import FORGOTTEN, RAW_DUMPS, RAW_PAGES
 from stackcorpus.threads.erasing import mentions_forgotten
 from stackcorpus.threads.forgetting import Requests
 
 USER_OF_POST = "coalesce(user_id, try_cast(regexp_extract(author_name, '^user([0-9]{1,18})$') AS long))"
+_ORDER = itemgetter("site", "kind", "id")
 _CAPTURE_IDS = pa.schema([RAW_PAGES.schema.field("capture_id")])
 
 
 def stored_requests(lake: Lake) -> list[Row]:
-    rows = lake.read(FORGOTTEN).orderBy("site", "kind", "id").collect() if lake.exists(FORGOTTEN) else []
-    return [row.asDict() for row in rows]
+    return sorted(lake.all_rows(FORGOTTEN), key=_ORDER)
 
 
 def store_requests(lake: Lake, rows: list[Row]) -> None:
-    rows = sorted(rows, key=itemgetter("site", "kind", "id"))
+    rows = sorted(rows, key=_ORDER)
     if rows != stored_requests(lake):
-        lake.overwrite(FORGOTTEN, frame_of(lake.spark, rows, FORGOTTEN.schema).coalesce(1))
+        lake.overwrite(FORGOTTEN, FORGOTTEN.of(rows))
 
 
 def among(

@@ -5,7 +5,6 @@ from hashlib import sha256
 from stackcorpus.errors import UsageError
 from stackcorpus.lake import Lake
 from stackcorpus.progress import say
-from stackcorpus.spark.boundary import frame_of
 from stackcorpus.stages.settings import ConversionSettings
 from stackcorpus.tables import CONVERSION, POSTS
 
@@ -14,8 +13,8 @@ _NAMES = set(ConversionSettings.model_fields)
 
 def conversion_settings(lake: Lake) -> ConversionSettings:
     """What the lake's posts are, or will next be, converted with."""
-    row = lake.read(CONVERSION).first() if lake.exists(CONVERSION) else None
-    return ConversionSettings.model_validate_json(row.settings) if row else ConversionSettings()
+    rows = lake.all_rows(CONVERSION)
+    return ConversionSettings.model_validate_json(rows[0]["settings"]) if rows else ConversionSettings()
 
 
 def chosen_settings(lake: Lake, given: ConversionSettings) -> ConversionSettings:
@@ -34,9 +33,7 @@ def remember(lake: Lake, given: ConversionSettings) -> ConversionSettings:
             "--math-sites once more, or `--math-sites none`. The lake remembers them from then on."
         )
     if is_unknown or chosen != before:
-        lake.overwrite(
-            CONVERSION, frame_of(lake.spark, [{"settings": chosen.model_dump_json()}], CONVERSION.schema)
-        )
+        lake.overwrite(CONVERSION, CONVERSION.of([{"settings": chosen.model_dump_json()}]))
         say(f"The lake is converted with these settings from now on: {chosen.model_dump_json()}")
     return chosen
 

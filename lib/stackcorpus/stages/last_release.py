@@ -1,14 +1,12 @@
 """What the lake remembers of its releases, for the gate to compare the next one with."""
 
 from collections.abc import Sequence
-
-from pyspark.sql import functions as F
+from operator import itemgetter
 
 from stackcorpus.lake import Lake
 from stackcorpus.model.site_size import SiteSize
 from stackcorpus.quality.shrinkage import Sizes, sizes_in_release
 from stackcorpus.release.folder import manifest_in
-from stackcorpus.spark.boundary import frame_of
 from stackcorpus.storage import Place
 from stackcorpus.tables import RELEASED
 
@@ -16,14 +14,13 @@ from stackcorpus.tables import RELEASED
 def record_sizes(lake: Lake, sizes: Sequence[SiteSize]) -> None:
     """Rows are only appended, so that exports of different sites can run side by side."""
     if sizes:
-        lake.append(RELEASED, frame_of(lake.spark, map(vars, sizes), RELEASED.schema).coalesce(1))
+        lake.append(RELEASED, RELEASED.of(map(vars, sizes)))
 
 
 def recorded_sizes(lake: Lake) -> Sizes:
-    if not lake.exists(RELEASED):
-        return {}
-    newest = lake.read(RELEASED).groupBy("site", "kind").agg(F.expr("max_by(struct(*), released_at) AS size"))
-    return {(site, kind): SiteSize(**size.asDict()) for site, kind, size in newest.collect()}
+    """The newest for each site and kind."""
+    rows = sorted(lake.all_rows(RELEASED), key=itemgetter("released_at"))
+    return {(row["site"], row["kind"]): SiteSize(**row) for row in rows}
 
 
 def unrecorded_sizes(out: str, threads_version: int) -> Sizes:
