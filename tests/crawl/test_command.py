@@ -69,7 +69,7 @@ def test_a_backlog_is_queued_piece_by_piece_without_counting_each_time(lake, mon
         fetch(lake, server, max_requests=2)
         counts.clear()
         assert questions_among(fetch(lake, server)) == server.network.sites[HOST].threads.keys()
-    assert len(counts) == 3  # At the start, before the last piece and at the end; there are five pieces.
+    assert len(counts) == 2  # At the start and at the end; there are five pieces.
 
 
 @pytest.mark.slow

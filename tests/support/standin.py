@@ -122,12 +122,15 @@ class StandIn(Server):
         return [r.url for r in self.requests if r.via != "api" and not r.url.endswith("/robots.txt")]
 
     def serve(self, handler):
+        arrived = time.monotonic()
         try:
             with self.lock:
                 request = self._admit(handler)
                 reply = self._reply(handler, request)
                 request.status = reply.status
-            time.sleep(self.behaviour.latency)
+            time.sleep(
+                max(0, arrived + self.behaviour.latency - time.monotonic())
+            )  # Rendering is part of it.
             if request.fault == "timeout":
                 select.select([handler.connection], [], [], self.behaviour.hang)
         finally:

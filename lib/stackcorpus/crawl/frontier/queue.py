@@ -107,12 +107,12 @@ class Frontier(ABC):
         return states.thread_states(self._lake, self.sites, self._refetch_before, self._refreshed_at)
 
     def _refill(self) -> None:
-        """Counting is a pass of its own over the log, so it waits until the backlog is nearly through."""
-        if self.backlog > MOST_THREADS_QUEUED:
+        """Counting is a pass of its own over the log, so it waits until the backlog is through."""
+        if self.backlog > 0:
             still_queued = len(self._works)
             found = self._queue(states.pending(self._states()))
-            if found == MOST_THREADS_QUEUED:
-                self.backlog -= found - still_queued
+            if added := len(self._works) - still_queued:
+                self.backlog = max(1, self.backlog - added) if found == MOST_THREADS_QUEUED else 0
                 return
         self.count()
         pending = sum(coverage.pending for coverage in self.sites.values())
