@@ -88,7 +88,7 @@ class Capture(TypedDict, total=False):
 
 
 def compress_page(served: bytes) -> bytes:
-    return zstandard.compress(served, 2)
+    return zstandard.compress(served, 1)
 
 
 def page_bytes(body: bytes) -> bytes:

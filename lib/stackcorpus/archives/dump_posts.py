@@ -118,6 +118,7 @@ def _often_used() -> dict[str, Column]:
         "is_question": is_post & (type_id == QUESTION),
         "is_answer": is_post & (type_id == ANSWER),
         "author": F.expr("array_max(filter(authors, author -> author.id = user_id))"),
+        "is_linked": is_linked,
         "reason": F.coalesce(history.close_reason(F.col("close_number")), F.when(is_linked, "duplicate")),
     }
 
@@ -165,10 +166,10 @@ def _problem_of_parent() -> Column:
 
 def _of_questions() -> dict[str, Column]:
     is_closed = F.col("closed_date").isNotNull()
-    named = F.expr("transform(regexp_extract_all(named_originals, '[0-9]{1,18}', 0), id -> bigint(id))")
+    numbers = F.expr("transform(regexp_extract_all(named_originals, '[0-9]{1,18}', 0), id -> bigint(id))")
+    named = F.sort_array(F.array_distinct(numbers))
     # The list of originals can be edited after the closure, and only the links follow that.
-    is_linked = F.size("linked_originals") > 0
-    originals = F.when(is_linked, F.col("linked_originals")).otherwise(F.sort_array(F.array_distinct(named)))
+    originals = F.when(F.col("is_linked"), F.col("linked_originals")).otherwise(named)
     reason = F.col("reason")
     columns = {name: F.col(name) for name in ("title", "view_count", "accepted_answer_id", "closed_date")} | {
         "tags": F.regexp_extract_all(F.coalesce("tags", F.lit("")), F.lit(r"[^<>|\s]+"), 0),
