@@ -86,5 +86,4 @@ def test_rerun_transform_shows_what_changed_since_last_month_and_runs_a_step(loc
         (True, True)
     }
     assert "|stackoverflow.com|changed|[answer_count, answers_total, answers_included, answers]|1" in printed
-    assert "-answer_count: 2\n+answer_count: 1" in printed
-    assert "-    If you keep the loop" in printed
+    assert "is not shown" in printed and "If you keep the loop" not in printed

@@ -1,6 +1,11 @@
+import pytest
+
 from stackcorpus.review.changes import Changes
 from stackcorpus.spark.boundary import frame_of
 from stackcorpus.tables import THREADS
+from stackcorpus.threads.forgetting import Requests
+from stackcorpus.threads.names import digest_of
+from support.rows import SITE, answer, assemble_thread, comment, question
 
 
 def test_added_removed_and_changed_threads(spark):
@@ -18,3 +23,23 @@ def test_added_removed_and_changed_threads(spark):
         (4, "removed", []),
         (5, "added", []),
     ]
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "is_shown"),
+    [
+        ({"kind": "answer", "id": 99}, True),
+        ({"kind": "answer", "id": 2, "site": "superuser.com"}, True),
+        ({"kind": "answer", "id": 2}, False),
+        ({"kind": "comment", "id": 20}, False),
+        ({"kind": "user", "id": 7}, False),
+        ({"kind": "user", "id": 8, "thread_ids": [1]}, False),
+        ({"kind": "user", "id": 8, "name_digests": [digest_of("Sample Asker")]}, False),
+    ],
+)
+def test_a_diff_shows_nothing_that_is_forgotten(spark, forgotten, is_shown):
+    before = assemble_thread([question(answers=1), answer(2, comments=1), comment(20, 2)])
+    sides = (frame_of(spark, [each], THREADS.schema) for each in (before, assemble_thread([question()])))
+    shown = Changes(*sides, Requests.of_rows([{"site": SITE} | forgotten])).diffs()
+    assert f"{SITE}/questions/1" in shown
+    assert ("-    answer 2" in shown, "Sample Asker" in shown) == (is_shown, is_shown)

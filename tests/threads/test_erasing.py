@@ -66,3 +66,11 @@ def test_erasing_leaves_no_name_changes_no_record_and_is_done_after_one_run(seed
 )
 def test_a_page_is_searched_for_the_ids_of_its_own_site(page, is_found):
     assert mentions_forgotten(page, SITE, requests_for("user", 8)) == is_found
+
+
+@pytest.mark.parametrize("address", [f"https://{SITE}/users/8/jane-roe", "/users/8/jane-roe"])
+def test_a_link_that_only_the_html_has_is_erased(address):
+    rows = [question(body=f'<p>Thanks<a href="{address}"></a></p>', body_markdown="Thanks")]
+    (erased,) = after_erasing(rows, requests_for("user", 8))
+    assert (erased["body"], erased["body_markdown"]) == ("Thanks", "Thanks")
+    assert after_erasing(rows, requests_for("user", 9)) == rows

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import unified_diff
 
 from pyspark.sql import DataFrame
@@ -11,6 +11,9 @@ from pyspark.sql import functions as F
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.release.collection import posts_of_thread
 from stackcorpus.tables import RECORD_SCHEMA
+from stackcorpus.threads.erasing import mentions_forgotten
+from stackcorpus.threads.forgetting import Requests
+from stackcorpus.threads.names import digest_of
 
 _KEY = ["site", "question_id"]
 _COMPARED = ["status", *(name for name in RECORD_SCHEMA.names if name not in _KEY)]
@@ -20,13 +23,14 @@ _COMPARED = ["status", *(name for name in RECORD_SCHEMA.names if name not in _KE
 class Changes:
     before: DataFrame
     after: DataFrame
+    forgotten: Requests = field(default_factory=Requests)
 
     def threads(self) -> DataFrame:
         """`site`, `question_id`, `change` (added, removed or changed) and the `fields` that changed."""
 
         def digests(threads: DataFrame, name: str) -> DataFrame:
             # Only these cross the shuffle. JSON tells null from empty, which a plain hash does not.
-            hashes = F.array(*(F.xxhash64(F.to_json(F.struct(field))) for field in _COMPARED))
+            hashes = F.array(*(F.xxhash64(F.to_json(F.struct(column))) for column in _COMPARED))
             return threads.where(F.col("status") != "none").select(*_KEY, hashes.alias(name))
 
         pairs = digests(self.before, "old").join(digests(self.after, "new"), _KEY, "full")
@@ -44,9 +48,15 @@ class Changes:
         )
         lines: list[str] = []
         for site, question_id in keys:
-            sides = [list(_lines(records.get((site, question_id)))) for records in (old, new)]
+            before, after = (records.get((site, question_id)) for records in (old, new))
             name = f"{site}/questions/{question_id}"
-            lines += unified_diff(sides[0], sides[1], f"before {name}", f"after {name}", lineterm="")
+            if before and _may_hold(before, self.forgotten):
+                lines.append(
+                    f"{name} is not shown, because it may have held something that is now forgotten."
+                )
+            else:
+                sides = list(_lines(before)), list(_lines(after))
+                lines += unified_diff(*sides, f"before {name}", f"after {name}", lineterm="")
         return "\n".join(lines) or "No thread changed."
 
 
@@ -54,6 +64,17 @@ def _records(threads: DataFrame, question_ids: set[int]) -> dict[tuple[str, int]
     chosen = threads.where((F.col("status") != "none") & F.col("question_id").isin(sorted(question_ids)))
     rows = chosen.select(*RECORD_SCHEMA.names).toArrow().to_pylist()
     return {(row["site"], row["question_id"]): row for row in rows}
+
+
+def _may_hold(thread: Row, requests: Requests) -> bool:
+    """A user's name can stand in a thread without their id, but only where they have posted, or on a wiki."""
+    forgotten = requests.of(thread["site"])
+    names = (post["attribution"]["name"] or "" for _, post in posts_of_thread(thread))
+    return (
+        thread["question_id"] in forgotten.threads
+        or any(digest_of(name) in digests for name in names for digests in forgotten.names.values())
+        or mentions_forgotten(json.dumps(thread).encode(), thread["site"], requests)
+    )
 
 
 def _lines(thread: Row | None) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pyspark.sql import DataFrame
 
 from stackcorpus.errors import UsageError
 from stackcorpus.lake import open_lake
+from stackcorpus.lake.forgotten import stored_requests
 from stackcorpus.lake.upkeep import bookmark
 from stackcorpus.quality.license_audit import audit_lines
 from stackcorpus.quality.settings import ValidateSettings
@@ -17,6 +18,7 @@ from stackcorpus.settings import LakeSettings
 from stackcorpus.stages.commands import update_threads
 from stackcorpus.stages.settings import TransformSettings
 from stackcorpus.tables import THREADS
+from stackcorpus.threads.forgetting import Requests
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Corpus:
         if (version := bookmark(self.lake, THREADS)) is None:
             raise UsageError("The lake has no threads to compare with yet. Run `build` first.")
         update_threads(self.lake, settings)
-        return Changes(*(self.lake.read(THREADS, each) for each in (version, self.lake.version(THREADS))))
+        before, after = (self.lake.read(THREADS, each) for each in (version, self.lake.version(THREADS)))
+        return Changes(before, after, Requests.of_rows(stored_requests(self.lake)))
 
     def check(self, **options: Any) -> Checks:
         """Run the checks of `export` on the threads as last assembled. It writes nothing."""

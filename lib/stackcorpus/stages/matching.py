@@ -27,7 +27,7 @@ def threads_touching(posts: DataFrame, requests: Requests, *, with_links: bool =
     if with_links and (
         ids := {str(n) for of_site in requests.sites.values() for n in (*of_site.posts, *of_site.names)}
     ):
-        linked = F.regexp_extract_all("body_markdown", F.lit(PATH), 2)
+        linked = F.regexp_extract_all(F.concat_ws(" ", "body", "body_markdown"), F.lit(PATH), 2)
         is_touched |= F.exists(linked, lambda number: number.isin(sorted(ids)))
     placed = with_questions(posts).withColumn("thread", F.coalesce("question_id", -F.col("post_id")))
     touched = placed.where(is_touched).select("site", "thread").distinct()

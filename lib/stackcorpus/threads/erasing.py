@@ -38,7 +38,7 @@ def erased_posts(thread: list[Row], requests: Requests) -> Iterator[Row]:
             erased |= _EMPTIED | {"body_markdown": post["body_markdown"] and "", "conversion_fault": None}
         elif post["problem"] or post["conversion_fault"]:
             erased |= {"body": source["body"], "body_markdown": shipped["body_markdown"]}
-        elif shipped["body_markdown"] != post["body_markdown"]:
+        elif shipped["body_markdown"] != post["body_markdown"] or _hides_a_mention(post, requests):
             # No HTML is sure to convert to just this text, so the Markdown takes its place.
             erased |= dict.fromkeys(("body", "body_markdown"), shipped["body_markdown"]) | {
                 "erasure": "mentions"
@@ -47,6 +47,15 @@ def erased_posts(thread: list[Row], requests: Requests) -> Iterator[Row]:
             erased["author_name"] = post["author_name"]  # A deleted account's posts have no other id.
         if erased != post:
             yield erased | {"erasure": erased["erasure"] or "name"}
+
+
+def _hides_a_mention(post: Row, requests: Requests) -> bool:
+    """HTML can hold a link that its Markdown lacks, such as one without a label."""
+    in_html, in_markdown = (
+        mentions_forgotten((post[body] or "").encode(), post["site"], requests)
+        for body in ("body", "body_markdown")
+    )
+    return in_html and not in_markdown
 
 
 def _without_mentions(posts: list[Row], site: str, body: str, requests: Requests) -> list[Row]:

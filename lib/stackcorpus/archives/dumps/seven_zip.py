@@ -22,7 +22,7 @@ from stackcorpus.archives.dumps.parallel import THREADS
 from stackcorpus.archives.dumps.xml_rows import DumpError
 from stackcorpus.storage import Place
 
-_CHUNK_BYTES = 4 * 2**20
+_CHUNK_BYTES = 4 * 2**20  # Large enough that `files` need not join chunks.
 _NO_BLOCK = -1  # An empty file has none.
 
 
