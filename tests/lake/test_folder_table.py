@@ -1,6 +1,7 @@
 """Files that Spark's Python workers write make the same tables as Spark's own writer."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -171,3 +172,18 @@ def test_commands_that_append_a_few_rows_side_by_side_all_succeed(tmp_path):
     for number, table in enumerate(opened):
         table.write_here(NOTES.of([{"id": number}]), "append")
     assert sorted(row["id"] for row in FolderTable(str(tmp_path), NOTES).rows_having("id", ())) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("table", [NOTES, replace(NOTES, has_deletion_vectors=True)])
+@pytest.mark.parametrize("deleted", ["id = 0", "true"])
+def test_the_detail_is_the_same_with_and_without_spark(lake, request, table, deleted):
+    def detail():
+        *facts, features = lake.detail(table)
+        return *facts, "deletionVectors" in features
+
+    lake.append(table, [notes(lake.spark, 0, 4)])
+    lake.delete(table, deleted)
+    without_spark = detail()
+    assert without_spark[0] == (0 if deleted == "true" else 2)
+    request.getfixturevalue("as_on_a_cluster")
+    assert detail() == without_spark

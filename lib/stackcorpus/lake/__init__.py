@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import pyarrow as pa
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from stackcorpus.lake.delta_log import SIGNATURE, Commit, Mode, commits_in_log
+from stackcorpus.lake.delta_log import SIGNATURE, Commit, Detail, Mode, commits_in_log
 from stackcorpus.model.arrow_rows import Row
 from stackcorpus.settings import LakeSettings, is_catalog_schema, is_folder
 from stackcorpus.spark.boundary import Mapped, frame_of, spark_schema, union_of
@@ -152,8 +152,11 @@ class Lake:
         described = self.spark.sql(f"DESCRIBE HISTORY {self.sql_name(table)}")
         return [Commit.of(row.asDict()) for row in described.collect()]
 
-    def detail(self, table: Table) -> Any:
-        return self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
+    def detail(self, table: Table) -> Detail:
+        if stored := self._on_disk(table):
+            return stored.detail()
+        row = self.spark.sql(f"DESCRIBE DETAIL {self.sql_name(table)}").collect()[0]
+        return Detail(row.numFiles, row.sizeInBytes, row.properties, row.tableFeatures)
 
     def append(self, table: Table, rows: Rows) -> None:
         self._write(table, rows, "append")
@@ -202,7 +205,7 @@ class Lake:
         """For a table that each run adds a few files to. It is quick to ask, and rarely needed."""
         if self.exists(table):
             detail = self.detail(table)
-            if detail.numFiles > _SPARE_FILES + detail.sizeInBytes // _SMALL_FILE_BYTES:
+            if detail.files > _SPARE_FILES + detail.size // _SMALL_FILE_BYTES:
                 self.compact(table)
 
     def _write(self, table: Table, rows: Rows, mode: Mode, where: str | None = None) -> None:

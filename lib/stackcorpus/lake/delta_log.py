@@ -1,7 +1,7 @@
 """What a Delta table's log shows without Spark."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
 from stackcorpus.storage import Place
@@ -23,6 +23,15 @@ class Commit(NamedTuple):
         """From a row of the table's history, as Spark or deltalake gives it."""
         is_ours = SIGNATURE.items() <= described.items()
         return cls(described["version"], described.get("operation") or "", is_ours)
+
+
+class Detail(NamedTuple):
+    """Of a table's current version."""
+
+    files: int
+    size: int
+    properties: Mapping[str, str]
+    features: Collection[str]
 
 
 def commits_in_log(lake: str, table: Table) -> list[int]:

@@ -19,7 +19,7 @@ from deltalake.transaction import AddAction
 from pyarrow import fs
 
 from stackcorpus.errors import StackcorpusError
-from stackcorpus.lake.delta_log import SIGNATURE, Commit, Mode, commits_in_log
+from stackcorpus.lake.delta_log import SIGNATURE, Commit, Detail, Mode, commits_in_log
 from stackcorpus.lake.parquet_files import DataFile, write_file
 from stackcorpus.model.arrow_rows import Row, batches_of
 from stackcorpus.model.schemas import arrow_schema
@@ -70,6 +70,14 @@ class FolderTable:
     def history(self) -> list[Commit]:
         with self._naming("read"):
             return list(map(Commit.of, self._stored.history())) if self._stored else []
+
+    def detail(self) -> Detail:
+        if (stored := self._stored) is None:
+            return Detail(0, 0, {}, ())
+        with self._naming("read"):
+            sizes = stored.get_add_actions()["size_bytes"].to_pylist()
+        features = stored.protocol().writer_features or ()
+        return Detail(len(sizes), sum(sizes), stored.metadata().configuration, features)
 
     def write(self, make_files: Callable[[Path], Iterable[DataFile]], mode: Mode, retries: int = 0) -> None:
         """Adds all the files in one commit. `make_files` gets the prefix of their paths.

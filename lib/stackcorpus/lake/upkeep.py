@@ -27,7 +27,7 @@ def lake_size(lake: Lake) -> Size:
 
 
 def size_of(lake: Lake, table: Table) -> Size:
-    needed = int(lake.detail(table).sizeInBytes)
+    needed = lake.detail(table).size
     if lake.folder is None:
         return Size(needed, None)
     files = (lake.folder / table.name).files()
@@ -56,7 +56,7 @@ def free_earlier_versions(lake: Lake, table: Table) -> None:
 
 def purge_deleted_rows(lake: Lake, table: Table) -> None:
     """With deletion vectors, a deleted or changed row stays in its file until that is rewritten."""
-    if "deletionVectors" in lake.detail(table).tableFeatures:
+    if "deletionVectors" in lake.detail(table).features:
         lake.spark.sql(f"REORG TABLE {lake.sql_name(table)} APPLY (PURGE)").collect()
 
 

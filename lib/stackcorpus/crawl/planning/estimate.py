@@ -12,7 +12,7 @@ COMMENTS_SHOWN = 5
 ANSWERS_PER_QUESTION, COMMENTS_PER_QUESTION = 1.53, 4.27  # Of the network, where a source does not say.
 LISTS_PER_COMMENT = (0.035, 0.11)
 FURTHER_PAGES_PER_ANSWER = (0.00002, 0.0014)
-PAGE_BYTES, LIST_BYTES = 43_000, 3_000  # Compressed.
+PAGE_BYTES, LIST_BYTES = 45_000, 3_000  # Compressed.
 
 
 @dataclass(frozen=True)
