@@ -3,7 +3,7 @@
 import json
 
 from stackcorpus.lake import Lake
-from stackcorpus.tables import FORGOTTEN, POSTS
+from stackcorpus.tables import CONVERSION, FORGOTTEN, POSTS
 from support.commands import stackcorpus, threads_in
 from support.dump_writer import write_dump
 from support.stored import stored
@@ -35,6 +35,8 @@ def test_conversion_settings_that_it_did_not_record_are_asked_for(spark, tmp_pat
     lake = Lake(spark, str(stored("lake", tmp_path)))
     # What format 1 stamps on its posts after `--math-sites cooking.stackexchange.com`.
     spark.sql(f"UPDATE {lake.sql_name(POSTS)} SET converter_version = 'code-bd66f3edcb1a'")
+    assert "--math-sites" in stackcorpus("convert", "--lake", lake.location, status=2)
+    lake.overwrite(CONVERSION, [])  # A run that was killed while it recorded them can leave this.
     assert "--math-sites" in stackcorpus("convert", "--lake", lake.location, status=2)
     stackcorpus("convert", "--lake", lake.location, "--math-sites", "none")
     assert "nothing has changed" in stackcorpus("convert", "--lake", lake.location)

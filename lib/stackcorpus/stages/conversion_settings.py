@@ -26,7 +26,7 @@ def chosen_settings(lake: Lake, given: ConversionSettings) -> ConversionSettings
 
 def remember(lake: Lake, given: ConversionSettings) -> ConversionSettings:
     before, chosen = conversion_settings(lake), chosen_settings(lake, given)
-    is_unknown = not lake.exists(CONVERSION) and _has_unrecorded_settings(lake)
+    is_unknown = not lake.all_rows(CONVERSION) and _has_unrecorded_settings(lake)
     if is_unknown and "math_sites" not in given.model_fields_set:
         raise UsageError(
             "An earlier stackcorpus converted this lake with settings that it did not record. Give the same "
