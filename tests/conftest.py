@@ -21,6 +21,8 @@ def spark(tmp_path_factory):
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         # Nothing may depend on the session's zone.
         "spark.sql.session.timeZone": "America/Los_Angeles",
+        # In that zone, Delta would read the whole log again after each commit.
+        "spark.databricks.delta.allFilesInCrc.verificationMode.forceOnNonUTC.enabled": "false",
     }
     return spark_session(SparkSettings(spark=properties, jars=os.environ.get("STACKCORPUS_JARS")))
 
