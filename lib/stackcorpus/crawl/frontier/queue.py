@@ -111,7 +111,7 @@ class Frontier(ABC):
         if self.backlog > 0:
             still_queued = len(self._works)
             found = self._queue(states.pending(self._states()))
-            if added := len(self._works) - still_queued:
+            if (added := len(self._works) - still_queued) or found == MOST_THREADS_QUEUED:
                 self.backlog = max(1, self.backlog - added) if found == MOST_THREADS_QUEUED else 0
                 return
         self.count()
